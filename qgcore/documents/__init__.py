@@ -1,0 +1,1 @@
+"""Users' files: documents in as passages, and question-answer pairs in and out."""
