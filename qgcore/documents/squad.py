@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from qgcore.documents.characters import checked_text, mend_surrogates
 from qgcore.errors import QgError
-from qgcore.files import decode_text
 
 _STANDARD_KEYS = {"id", "question", "answers", "type", "is_impossible", "plausible_answers"}
 _JSON_NAMES = {
@@ -49,7 +49,7 @@ class SquadFile:
 
 def read_squad(data: bytes, name: str) -> SquadFile:
     try:
-        root = json.loads(decode_text(data))
+        root = json.loads(checked_text(data, name))
     except json.JSONDecodeError as error:
         raise QgError(
             f"{name}, line {error.lineno}, column {error.colno}: malformed JSON ({error.msg})"
@@ -116,5 +116,5 @@ def _field(parent: Any, key: str, expected: type, place: str) -> Any:
     elif type(parent[key]) is not expected:
         problem = f'"{key}" must be {_JSON_NAMES[expected]}, not {_JSON_NAMES[type(parent[key])]}'
     else:
-        return parent[key]
+        return mend_surrogates(parent[key]) if expected is str else parent[key]
     raise QgError(f"{place}: not SQuAD format: {problem}")
