@@ -1,0 +1,1 @@
+"""Metrics for generated questions. Nothing here imports torch or spaCy."""
