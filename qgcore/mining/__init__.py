@@ -1,0 +1,1 @@
+"""Frequent itemsets and association rules of the train passages, and the itemset for C3."""
