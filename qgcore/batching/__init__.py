@@ -1,0 +1,1 @@
+"""Grouping examples into batches that hold little padding."""

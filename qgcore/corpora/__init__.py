@@ -1,0 +1,1 @@
+"""Question sets from any source, in one schema."""

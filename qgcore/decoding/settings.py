@@ -1,0 +1,32 @@
+"""The `decode` params of a recipe."""
+
+from pydantic import Field, NonNegativeInt, PositiveInt
+
+from qgcore.config.params import Settings
+from qgcore.config.runs import AuxSource, Family
+
+
+class Decode(Settings):
+    aux: AuxSource
+    dev_limit: PositiveInt | None
+
+
+class Search(Decode):
+    beam: PositiveInt
+    patience: PositiveInt
+    length_penalty: float
+    max_tokens: PositiveInt
+    block_repeats: NonNegativeInt
+
+    def score(self, log_probability: float, length: int) -> float:
+        return log_probability / length**self.length_penalty
+
+
+class MinimumRisk(Decode):
+    ngram_gains: list[float] = Field(min_length=1)
+    rouge_gain: float
+    word_cost: float
+
+
+def decode_schema(family: Family) -> type[Decode]:
+    return MinimumRisk if family == "retrieval" else Search

@@ -1,0 +1,89 @@
+"""T5 decoding through CTranslate2. Once a model is converted, this imports no torch."""
+
+import math
+import shutil
+from collections.abc import Sequence
+from hashlib import file_digest
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import ctranslate2
+
+from qgcore.decoding.converted import convert, converted, identity, runtime_options
+from qgcore.decoding.generator import Candidate
+from qgcore.decoding.settings import Search
+from qgcore.examples import Source
+from qgcore.hub import pretrained_folder
+from qgcore.models.stored import TENSORS_FILE, Description
+from qgcore.models.t5.settings import Model
+from qgcore.models.t5.text import Pieces, prompt
+
+_BATCH_SIZE = 16
+
+
+class T5Generator:
+    def __init__(self, folder: Path, settings: Model, search: Search, device: str) -> None:
+        self._settings, self._search = settings, search
+        self._pieces = Pieces(settings.base)
+        self._translator = ctranslate2.Translator(str(folder), **runtime_options(device))
+        special = self._pieces.tokenizer.get_added_tokens_decoder().values()
+        self._never = [[token.content] for token in special if token.content != "</s>"]
+
+    def _ranked(self, result: Any, source: Source, count: int) -> list[Candidate]:
+        search, tokenizer = self._search, self._pieces.tokenizer
+        ranked = sorted(
+            zip(result.hypotheses, result.scores, strict=True),
+            key=lambda found: -search.score(found[1], len(found[0]) + 1),
+        )
+        return [
+            Candidate(
+                self._pieces.decode([tokenizer.token_to_id(p) or 0 for p in pieces], source.text),
+                math.exp(score / (len(pieces) + 1)),
+            )
+            for pieces, score in ranked[:count]
+        ]
+
+    def propose(self, sources: Sequence[Source], count: int) -> list[list[Candidate]]:
+        search, pieces = self._search, self._pieces
+        prompts = (prompt(self._settings, source, source.aux_phrases()) for source in sources)
+        results = self._translator.translate_batch(
+            [[pieces.tokenizer.id_to_token(i) for i in pieces.encode(text)] for text in prompts],
+            max_batch_size=_BATCH_SIZE,
+            beam_size=search.beam,
+            patience=search.patience,
+            # Every finished hypothesis comes back with its raw score, for one ranking rule.
+            num_hypotheses=search.beam * search.patience if search.beam > 1 else 1,
+            length_penalty=0,
+            return_scores=True,
+            no_repeat_ngram_size=search.block_repeats,
+            suppress_sequences=self._never,
+            max_input_length=0,
+            max_decoding_length=search.max_tokens,
+        )
+        return [self._ranked(*pair, count) for pair in zip(results, sources, strict=True)]
+
+
+def _merge_and_convert(base: Path, tuned: Path, settings: Model, target: Path) -> None:
+    from safetensors.torch import load_file, save_file
+
+    from qgcore.models.t5.network import Network
+
+    network = Network(base, settings)
+    network.load_tuned(load_file(tuned))
+    with TemporaryDirectory(dir=target.parent) as scratch:
+        for file in [*base.glob("*.json"), *base.glob("spiece.model")]:
+            shutil.copyfile(file, Path(scratch) / file.name)
+        save_file(network.merged(), Path(scratch) / "model.safetensors", {"format": "pt"})
+        convert(Path(scratch), target)
+
+
+def load(weights: Path, description: Description, search: Search, device: str) -> T5Generator:
+    settings = Model.model_validate(description.model)
+    base, tuned = pretrained_folder(settings.base), weights / TENSORS_FILE
+    with tuned.open("rb") as file:
+        key = f"{identity(base)} {file_digest(file, 'sha256').hexdigest()} {settings.lora_scale}"
+    folder = converted(
+        settings.base, key, lambda target: _merge_and_convert(base, tuned, settings, target)
+    )
+    return T5Generator(folder, settings, search, device)

@@ -1,0 +1,1 @@
+"""Everything that uses spaCy: parsing, auxiliary-word labels and word vectors."""

@@ -1,0 +1,82 @@
+"""spaCy's analysis of a text, as plain data."""
+
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import accumulate
+
+import spacy
+from spacy.matcher import PhraseMatcher
+from spacy.tokens import Doc, Span
+from spacy.util import filter_spans
+
+from qgcore.domain import Language
+from qgcore.examples import Parsed
+from qgcore.features.pipelines import pipeline_folder
+
+# Small batches keep the networks' activations in the processor's cache.
+_BATCH_SIZE = 16
+
+
+class Parser:
+    def __init__(self, language: Language) -> None:
+        unused = ["lemmatizer", "senter", *([] if language.entities.statistical else ["ner"])]
+        self._nlp = spacy.load(pipeline_folder(language.pipeline), exclude=unused)
+        self._matcher = PhraseMatcher(self._nlp.vocab, attr="LOWER")
+        for label, phrases in language.entities.patterns.items():
+            self._matcher.add(label, list(self._nlp.tokenizer.pipe(phrases)))
+
+    def _merge_domain_entities(self, doc: Doc) -> Doc:
+        """Each match of the domain's patterns becomes an entity of one token."""
+        if not len(self._matcher):
+            return doc
+        found = [Span(doc, start, end, label) for label, start, end in self._matcher(doc)]
+        matches = filter_spans(found)
+        taken = {token.i for match in matches for token in match}
+        others = [span for span in doc.ents if taken.isdisjoint(range(span.start, span.end))]
+        doc.set_ents([*matches, *others])
+        with doc.retokenize() as retokenizer:
+            for match in matches:
+                if len(match) > 1:
+                    retokenizer.merge(match)
+        return doc
+
+    def parse(self, texts: Iterable[str]) -> Iterator[Parsed]:
+        for doc in self._nlp.pipe(texts, batch_size=_BATCH_SIZE):
+            yield _as_data(self._merge_domain_entities(doc))
+
+    def tokenize(self, text: str) -> Parsed:
+        """Tokens and domain entities alone, which is all that questions need."""
+        return _as_data(self._merge_domain_entities(self._nlp.make_doc(text)))
+
+
+def _as_data(doc: Doc) -> Parsed:
+    kept = [not token.is_space for token in doc]
+    # For each spaCy token, how many kept tokens come before it.
+    number = list(accumulate(kept, initial=0))
+    tokens = [token for token in doc if kept[token.i]]
+    entities = [""] * len(tokens)
+    for entity in doc.ents:
+        for place in range(number[entity.start], number[entity.end]):
+            entities[place] = f"{'B' if place == number[entity.start] else 'I'}-{entity.label_}"
+    firsts = {number[token.i] for token in doc if token.is_sent_start}
+    return Parsed(
+        text=doc.text,
+        starts=[token.idx for token in tokens],
+        ends=[token.idx + len(token) for token in tokens],
+        tags=[token.tag_ for token in tokens],
+        entities=entities,
+        pos=[token.pos_ for token in tokens],
+        heads=[number[token.head.i if kept[token.head.i] else token.i] for token in tokens],
+        relations=[token.dep_ for token in tokens],
+        sentence_starts=sorted(firsts - {len(tokens)}),
+    )
+
+
+@lru_cache(maxsize=4)
+def _cached_parser(language_json: str) -> Parser:
+    return Parser(Language.model_validate_json(language_json))
+
+
+def shared_parser(language: Language) -> Parser:
+    """One parser for each language in a process, since loading takes about a second."""
+    return _cached_parser(language.model_dump_json())

@@ -1,0 +1,1 @@
+"""One package for each family of models, each with `settings.Model` and `learner.build`."""

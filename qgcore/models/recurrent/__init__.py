@@ -1,0 +1,1 @@
+"""Recurrent encoder-decoders: CQG and its ablations, Seq2Seq and NQG."""

@@ -1,0 +1,138 @@
+"""Cao et al.'s equations 2 to 12. Without attention or the copy gate it is a plain Seq2Seq.
+
+Shapes: B sources of S tokens, each with K decoder rows (1 in training, the beam in search).
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import torch
+from torch import Tensor, nn
+
+from qgcore.batching.padding import padded
+from qgcore.models.base import dropout
+from qgcore.models.recurrent.cells import GATES, Encoder, State, advance, initial_state, uniform
+from qgcore.models.recurrent.reused import Reused
+from qgcore.models.recurrent.settings import Model
+from qgcore.models.recurrent.vocabulary import PAD, UNKNOWN, Vocabulary, control_rows
+
+
+@dataclass(frozen=True)
+class Encoded:
+    ids: Tensor  # [B, S]
+    first_hidden: Tensor  # [B, hidden]: d_0
+    memory: Tensor  # [B, S, encoder]: e_i; no columns without attention
+    keys: Tensor  # [B, S, attention]: W_e e_i; no columns without attention
+
+    def select(self, rows: Tensor) -> Self:
+        return type(self)(*(part.index_select(0, rows) for part in vars(self).values()))
+
+
+@dataclass(frozen=True)
+class Step:
+    """The decoder after one step, with B * K rows."""
+
+    state: State  # d_t
+    context: Tensor  # c_t
+    attention: Tensor  # a_t
+
+
+class Network(nn.Module):
+    def __init__(self, settings: Model, vocabulary: Vocabulary) -> None:
+        super().__init__()
+        self.settings = settings
+        hidden, word = settings.hidden_size, settings.word_size
+        directions = 2 if settings.bidirectional else 1
+        context = directions * hidden if settings.attention_size else 0
+        gates = GATES[settings.cell] * hidden
+
+        self.words = nn.Embedding(len(vocabulary.words), word)
+        nn.init.normal_(self.words.weight, std=0.35)
+        shapes = [(3, settings.control_size)] * control_rows(settings)
+        shapes += [(len(vocabulary.tags[f]) + 1, settings.feature_size) for f in settings.features]
+        self.tags = nn.ModuleList(nn.Embedding(*shape) for shape in shapes)
+        self.encoder = Encoder(settings.cell, word + sum(s for _, s in shapes), hidden, directions)
+        self.bridge = nn.Linear(directions * hidden, hidden)
+
+        self.from_word = nn.Linear(word, gates)
+        self.from_hidden = uniform(hidden, gates, fan=hidden)
+        if size := settings.attention_size:
+            self.from_context = uniform(context, gates, fan=context)
+            self.key = nn.Linear(context, size, bias=False)  # W_e
+            self.query = uniform(hidden, size, fan=hidden)  # W_d
+            self.energy = uniform(size, fan=size)  # k
+        self.readout = nn.Linear(context + hidden + word, hidden)  # [W_r^c, W_r^d, W_r^w]
+        self.output = nn.Linear(hidden, vocabulary.output_size)  # W_o
+        if settings.copy_gate:
+            self.gate = nn.Linear(context + hidden, 1)  # [W_g^c, W_g^d]
+
+    def _drop(self, values: Tensor) -> Tensor:
+        return dropout(values, self.settings.dropout, self.training)
+
+    def embed(self, ids: Tensor) -> Tensor:
+        return self._drop(self.words(ids.masked_fill(ids >= self.words.num_embeddings, UNKNOWN)))
+
+    def encode(self, words: Sequence[list[int]], tags: Sequence[list[list[int]]]) -> Encoded:
+        """Equations 2 to 5, given each source's word ids and rows of tag ids."""
+        device = self.words.weight.device
+        ids = padded(words, device)
+        # Controls are never dropped out: they are few, and they are the point.
+        parts = [self.embed(ids)]
+        parts += [
+            table(padded([rows[number] for rows in tags], device))
+            for number, table in enumerate(self.tags)
+        ]
+        memory, last = self.encoder(torch.cat(parts, 2), (ids != PAD).sum(1))
+        first_hidden = self.bridge(last).tanh()
+        if not self.settings.attention_size:
+            return Encoded(ids, first_hidden, memory[:, :, :0], memory[:, :, :0])
+        return Encoded(ids, first_hidden, memory, self.key(memory))
+
+    def predict(self, context: Tensor, hidden: Tensor, word: Tensor) -> tuple[Tensor, Tensor]:
+        """Equations 10 to 12: log p(t) over the output words, and the copy gate g_t."""
+        states = self._drop(torch.cat([context, hidden], 1))
+        logits = self.output(self._drop(self.readout(torch.cat([states, word], 1))))
+        log_generated = logits.float().log_softmax(1)
+        if not self.settings.copy_gate:
+            return log_generated, log_generated.new_zeros(len(logits), 1)
+        return log_generated, self.gate(states).float().sigmoid()
+
+
+class Decoder:
+    """Equations 6 to 9 over one encoded batch."""
+
+    def __init__(self, network: Network, encoded: Encoded) -> None:
+        self.network, self.encoded = network, encoded
+        self._from_hidden = Reused(network.from_hidden)
+        if network.settings.attention_size:
+            self._from_context, self._query = Reused(network.from_context), Reused(network.query)
+            self._mix = Reused(encoded.memory)
+            self._padding = torch.where(encoded.ids == PAD, -math.inf, 0.0)[:, None, :]
+
+    def start(self) -> Step:
+        hidden, memory = self.encoded.first_hidden, self.encoded.memory
+        context = memory.new_zeros(len(hidden), memory.shape[2])
+        return Step(initial_state(self.network.settings.cell, hidden), context, context[:, :0])
+
+    def step(self, projected_word: Tensor, last: Step) -> Step:
+        if not self.network.settings.attention_size:
+            state = advance(projected_word, last.state, self._from_hidden)
+            return Step(state, last.context, last.attention)
+        projected = projected_word + self._from_context(last.context)
+        state = advance(projected, last.state, self._from_hidden)
+        keys = self.encoded.keys
+        query = self._query(state[0]).view(len(keys), -1, 1, keys.shape[2])
+        scores = (keys[:, None] + query).tanh_() @ self.network.energy
+        attention = (scores + self._padding).softmax(2)
+        return Step(state, self._mix(attention).flatten(0, 1), attention.flatten(0, 1))
+
+
+def final_distribution(
+    log_generated: Tensor, gate: Tensor, attention: Tensor, columns: Tensor, width: int
+) -> Tensor:
+    """Equation 13 as [rows, width]. `columns` is where each source token's attention lands."""
+    extra = width - log_generated.shape[1]
+    final = nn.functional.pad((1 - gate) * log_generated.exp(), (0, extra))
+    return final.scatter_add_(1, columns, gate * attention)

@@ -1,0 +1,1 @@
+"""T5, fine-tuned whole or through a LoRA adapter."""

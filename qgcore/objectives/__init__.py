@@ -1,0 +1,1 @@
+"""The training loss: likelihood and the constraints C1 to C3."""
