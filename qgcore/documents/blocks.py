@@ -11,6 +11,7 @@ Kind = Literal["heading", "paragraph", "item", "label", "cell"]
 LIST_MARKER = re.compile(
     r"(?:[•◦▪▫‣⁃●○■□·➢✓\uf000-\uf0ff]\s*|(?:[-*+–]|\d{1,2}[.)]|\(?[a-z]\)|\((?:\d{1,2}|[ivx]+)\))\s+)"
 )
+CONTENTS_ENTRY = re.compile(r"(?:\. ?){4}\s*[\divx]+$")
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Character-level repairs that every reader shares."""
 
 import re
+import unicodedata
 
 from qgcore.errors import QgError
 from qgcore.files import decode_text
@@ -8,7 +9,8 @@ from qgcore.files import decode_text
 _CONTROLS = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 # Joiners (U+200C, U+200D) stay: emoji and some scripts need them.
 _INVISIBLE = r"\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u00ad\u200b\u2060\ufeff\ufffe\uffff"
-_INVISIBLES = re.compile(f"[{_INVISIBLE}]")
+_TERMINAL_COLOUR = r"\x1b\[[\d;]*m"
+_INVISIBLES = re.compile(f"{_TERMINAL_COLOUR}|[{_INVISIBLE}]")
 
 
 def checked_text(data: bytes, name: str) -> str:
@@ -31,5 +33,6 @@ def mend_surrogates(text: str) -> str:
 
 
 def tidy(text: str) -> str:
-    """One line with single spaces and no invisible characters."""
-    return " ".join(_INVISIBLES.sub("", mend_surrogates(text)).split())
+    """One line with single spaces, composed accents and no invisible characters."""
+    visible = _INVISIBLES.sub("", mend_surrogates(text))
+    return " ".join(unicodedata.normalize("NFC", visible).split())

@@ -7,6 +7,7 @@ import json
 import math
 import os
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields
@@ -221,8 +222,7 @@ def _pair(record: Record, name: str) -> Pair:
         answer = answer.strip()
         start = _locate(passage, answer, place)
     elif start < 0 or not passage.startswith(answer, start):
-        # An editor may have turned the line ends inside the cells into CRLF.
-        passage, answer = passage.replace("\r\n", "\n"), answer.replace("\r\n", "\n").strip()
+        passage, answer = _undo_editor(passage), _undo_editor(answer).strip()
         if start < 0 or not passage.startswith(answer, start):
             raise QgError(
                 f"{place}: the answer {answer[:60]!r} is not at answer_start {start} of the "
@@ -238,6 +238,11 @@ def _pair(record: Record, name: str) -> Pair:
         aux=_aux_words(record.values.get("aux", "")),
         score=_score(text["score"], place),
     )
+
+
+def _undo_editor(cell: str) -> str:
+    """Saving can turn line ends into CRLF and decompose accents, which shifts the offsets."""
+    return unicodedata.normalize("NFC", cell.replace("\r\n", "\n"))
 
 
 def _offset(cell: str, place: str) -> int | None:

@@ -7,14 +7,12 @@ from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median_low
 
-from qgcore.documents.blocks import LIST_MARKER, Block
+from qgcore.documents.blocks import CONTENTS_ENTRY, LIST_MARKER, Block
+from qgcore.documents.hyphenation import LineJoiner
 from qgcore.documents.pdf_lines import Line, Page
 from qgcore.documents.sentences import ends_sentence, is_title
 
 _PAGE_NUMBER = re.compile(r"\W*(?:page )?(?:\d{1,4}|[ivx]{1,6})(?: ?(?:of|/) ?\d+)?\W*", re.I)
-_CONTENTS_ENTRY = re.compile(r"(?:\. ?){4}\s*[\divx]+$")
-_WHOLE_WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
-_COMPOUND_STARTS = {"self", "non", "well", "third", "cross", "high", "low", "long", "short", "opt"}
 # Running headers and footers lie within this share of the page's height from its edge.
 _MARGIN = 0.13
 _LINES_IN_MARGIN = 3
@@ -47,18 +45,16 @@ def pdf_blocks(pages: Sequence[Page]) -> list[Block]:
     layout = _measure(everything)
     running = _running_lines(pages, layout)
     lines = [
-        line
-        for line in everything
-        if line not in running
-        and not _CONTENTS_ENTRY.search(line.text)
-        and (layout.monospaced or not line.monospaced)
+        line for line in everything if line not in running and not CONTENTS_ENTRY.search(line.text)
     ]
-    spellings = {word for line in lines for word in _WHOLE_WORD.findall(line.text.lower())}
+    joiner = LineJoiner([line.text for line in lines])
     blocks = []
     text_left = 0.0
     for group in _group_lines(lines, layout):
-        first, text = group[0], _join(group, spellings)
+        first, text = group[0], joiner.join([line.text for line in group])
         marker = LIST_MARKER.match(text)
+        if not layout.monospaced and all(line.monospaced for line in group):
+            continue
         if layout.stands_out(first) and is_title(text):
             blocks.append(Block("heading", text, page=first.page))
         elif marker and marker.end() == len(text):
@@ -149,12 +145,13 @@ def _column(line: Line) -> tuple[int, int]:
 
 def _column_rights(lines: Iterable[Line]) -> dict[tuple[int, int], float]:
     """How far right the lines reach that start at about the same place on a page."""
-    rights: dict[tuple[int, int], float] = defaultdict(float)
+    rights: dict[tuple[int, int], list[float]] = defaultdict(list)
     for line in lines:
         page, band = _column(line)
         for near in range(band - 2, band + 3):
-            rights[page, near] = max(rights[page, near], line.right)
-    return rights
+            rights[page, near].append(line.right)
+    # Not the farthest, as a long address can overflow its column.
+    return {column: sorted(ends)[int(0.9 * len(ends))] for column, ends in rights.items()}
 
 
 def _starts_block(
@@ -163,6 +160,8 @@ def _starts_block(
     previous = group[-1]
     finished = ends_sentence(previous.text)
     if abs(line.size - previous.size) > 0.06 * line.size:
+        return True
+    if line.monospaced != previous.monospaced and (finished or previous.text.endswith((":", ";"))):
         return True
     next_word = (line.right - line.left) * (len(line.text.split()[0]) + 1) / len(line.text)
     had_room = previous.right + 1.3 * next_word + line.size < rights[_column(previous)]
@@ -175,7 +174,7 @@ def _starts_block(
     runs_on = line.text[0].islower() and not finished
     if line.page != previous.page or line.top < previous.top - line.size:
         indented = line.left > previous.left + line.size / 2
-        if finished or line.bold != previous.bold:
+        if finished or line.bold != previous.bold or layout.stands_out(line):
             return not runs_on
         return (had_room and not runs_on) or (indented and previous.text.endswith(":"))
     if layout.is_apart(previous, line):
@@ -193,29 +192,3 @@ def _starts_block(
         previous.text
     )
     return had_room or (finished and first_line_indent)
-
-
-def _join(group: list[Line], spellings: set[str]) -> str:
-    parts = []
-    for above, below in pairwise(line.text for line in group):
-        if not (above.endswith("-") and above[-2:-1].isalnum()):
-            parts.append(above if above.endswith("—") and above[-2:-1] != " " else f"{above} ")
-        else:
-            parts.append(above if _is_compound(above, below, spellings) else above[:-1])
-    return "".join([*parts, group[-1].text])
-
-
-def _is_compound(above: str, below: str, spellings: set[str]) -> bool:
-    """Whether a hyphen at a line's end belongs to the word, going by the rest of the document."""
-    heads, tail = _WHOLE_WORD.findall(above.split()[-1].lower()), _WHOLE_WORD.match(below)
-    if not heads or tail is None or not above[-2].isalpha():
-        return True
-    head, rest = heads[-1], tail[0].lower()
-    if head + rest in spellings:
-        return False
-    return (
-        f"{head}-{rest}" in spellings
-        or head in _COMPOUND_STARTS
-        or "-" in head
-        or (tail[0][0].isupper() and not tail[0].isupper())
-    )

@@ -3,18 +3,20 @@
 import re
 from collections.abc import Iterator
 
-from qgcore.documents.blocks import LIST_MARKER, Block
+from qgcore.documents.blocks import CONTENTS_ENTRY, LIST_MARKER, Block
 from qgcore.documents.characters import tidy
 from qgcore.documents.prose import is_prose
 from qgcore.documents.sentences import ends_sentence, is_title
 
 _RULE = re.compile(r"\s*(?:[-=*_~#] ?){3,}\s*")
+_DATED = re.compile(r"(?:date|updated|revised|effective)\b.*\d{4}$", re.IGNORECASE)
 _MIN_WRAP_WIDTH = 40
 _MAX_WRAP_WIDTH = 160
 
 
 def plain_blocks(text: str) -> list[Block]:
-    lines = ["" if _RULE.fullmatch(line) else line.rstrip() for line in text.splitlines()]
+    lines = [line.rstrip() for line in text.splitlines()]
+    lines = ["" if _RULE.fullmatch(line) or CONTENTS_ENTRY.search(line) else line for line in lines]
     lengths = sorted(len(line) for line in lines if line)
     if not lengths:
         return []
@@ -75,8 +77,10 @@ def _starts_block(line: str, group: list[str], width: int, spaced: bool) -> bool
 
 def _is_heading(blocks: list[Block], at: int) -> bool:
     """A short line with no full stop heads the text after it. So does a lone item: "2. Fees"."""
-    if at + 1 == len(blocks) or not is_title(blocks[at].text):
+    if at + 1 == len(blocks) or not is_title(blocks[at].text) or _DATED.search(blocks[at].text):
         return False
     if blocks[at].kind == "item":
         return [block.kind for block in blocks[max(0, at - 1) : at + 2]].count("item") == 1
-    return not is_prose(blocks[at].text) or blocks[at].text.endswith("?")
+    # A writer who leaves out every full stop is writing sentences all the same.
+    following = blocks[at + 1].text
+    return not is_prose(blocks[at].text) or ends_sentence(following) or following.endswith(":")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from qgcore.documents.blocks import Block
 from qgcore.documents.sentences import ends_sentence
@@ -16,6 +17,7 @@ _BOILERPLATE = re.compile(
     re.IGNORECASE,
 )
 _CONTENTS_HEADING = re.compile(r"(?:table of )?contents", re.IGNORECASE)
+_NUMBERING = re.compile(r"^[\d.]+ | \d{1,4}$")
 # A lead-in that stops at one of these words is completed by each of its items.
 _UNFINISHED_LEAD = re.compile(
     r"\b(?:to|of|for|by|with|from|if|when|that|not|may|can|must|will|shall|should):$"
@@ -46,12 +48,13 @@ def is_prose(text: str) -> bool:
     if text.endswith(":") and ". " not in text:
         return length >= 20
     if _HELPING_VERB.search(text) or ". " in text[20:]:
-        return length >= 5 and sum(word.islower() for word in text.split()) >= 3
+        return length >= 4 and sum(word.islower() for word in text.split()) >= 2
     return length >= 8 and len(_LINKING_WORD.findall(text)) >= length / 20
 
 
 def paragraphs(blocks: Sequence[Block]) -> Iterator[tuple[str, str]]:
     """Each paragraph with its section. Whether it is prose is still to be judged."""
+    blocks = _without_contents(blocks)
     heading = ""
     position = 0
     while position < len(blocks):
@@ -70,6 +73,17 @@ def paragraphs(blocks: Sequence[Block]) -> Iterator[tuple[str, str]]:
             text = _join_list(text, items)
             position += len(items)
         yield heading or (f"page {block.page}" if block.page else ""), text
+
+
+def _without_contents(blocks: Sequence[Block]) -> list[Block]:
+    """Leave out a table of contents: two or more lines in a row that repeat the headings."""
+    headings = {_NUMBERING.sub("", block.text) for block in blocks if block.kind == "heading"}
+
+    def is_entry(block: Block) -> bool:
+        return block.kind != "heading" and _NUMBERING.sub("", block.text) in headings
+
+    runs = ((entries, list(run)) for entries, run in groupby(blocks, is_entry))
+    return [block for entries, run in runs if not entries or len(run) == 1 for block in run]
 
 
 def _is_label(text: str) -> bool:

@@ -1,7 +1,7 @@
 """Finding a user's documents, and reading each into passages of English prose."""
 
-import os
 import re
+import stat
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -93,6 +93,8 @@ def read_document(data: bytes, name: str) -> Document:
         raise QgError(f"{shown}: the text is not English, and only English is supported.")
     if not passages and dropped["scanned page"]:
         raise QgError(f"{shown}: a scanned PDF, with pictures but no text. Run OCR on it first.")
+    if not passages and suffix in RECORD_SUFFIXES:
+        raise QgError(f"{shown}: no prose found in any row of the passage column.")
     if not passages:
         raise QgError(f"{shown}: no prose found. Headings, menus, code and figures are left out.")
     notes = [f"{n} {what}{'s' * (n > 1)} dropped" for what, n in dropped.items() if n]
@@ -112,7 +114,8 @@ def _blocks(data: bytes, name: str, suffix: str, dropped: Counter[str]) -> list[
         pages = read_pages(data, name)
         dropped["scanned page"] = sum(page.scanned for page in pages)
         return pdf_blocks([page for page in pages if not page.scanned])
-    return _TEXT_READERS[suffix](re.sub(r"\r\n?", "\n", checked_text(data, name)))
+    text = checked_text(data, name).replace("\0", "")
+    return _TEXT_READERS[suffix](re.sub(r"\r\n?", "\n", text))
 
 
 def _row_texts(data: bytes, name: str, dropped: Counter[str]) -> list[tuple[str, str]]:
@@ -166,15 +169,25 @@ def find_documents(paths: Sequence[Path]) -> Found:
     pending = list(reversed(paths))
     while pending:
         path = pending.pop()
-        # Path.exists raises where access is denied; read_file names that cause later.
-        exists = os.access(path, os.F_OK)
-        identity = (path.stat().st_dev, path.stat().st_ino) if exists else path
+        supported = path.suffix.lower() in SUFFIXES
+        try:
+            status = path.stat()
+        except OSError as error:
+            # read_file names the cause. Only a stray broken link in a folder is no loss.
+            stray = not (supported or path in paths or isinstance(error, PermissionError))
+            if path not in seen:
+                (found.unsupported if stray else found.files).append(path)
+            seen.add(path)
+            continue
+        is_folder = stat.S_ISDIR(status.st_mode)
+        # Some network drives give every file the number 0.
+        identity = (status.st_dev, status.st_ino or path.resolve(), is_folder or supported)
         if identity in seen:
             continue
         seen.add(identity)
-        if exists and path.is_dir():
+        if is_folder:
             pending += reversed(_visible_children(path))
-        elif not exists or (path.is_file() and path.suffix.lower() in SUFFIXES):
+        elif supported and stat.S_ISREG(status.st_mode):
             found.files.append(path)
         else:
             found.unsupported.append(path)
