@@ -1,12 +1,13 @@
 """The part of METEOR's paraphrase table that a given text can use.
 
 Loading all five million entries takes most of the jar's time and about a gigabyte of memory.
-An entry with a word that the text lacks can never match, so leaving it out changes no score.
+An entry with a word, or a pair of neighbouring words, that the text lacks can never match, so
+leaving it out changes no score.
 """
 
 import gzip
 from collections.abc import Iterator
-from itertools import compress
+from itertools import compress, pairwise
 from pathlib import Path
 from string import ascii_lowercase
 
@@ -17,11 +18,13 @@ _LETTERS_ONLY = bytes(byte if chr(byte) in ascii_lowercase else ord(" ") for byt
 
 
 def usable_paraphrases(table: Path, text: bytes) -> bytes:
-    """The entries of the gzipped `table` whose words all occur in the lower-cased `text`."""
-    words = set(text.translate(_LETTERS_ONLY).split())
+    """The entries of the gzipped `table` whose two phrases may occur in the lower-cased `text`."""
+    text_words = text.translate(_LETTERS_ONLY).split()
+    known_words, known_pairs = set(text_words), set(pairwise(text_words))
 
     def is_usable(phrase: bytes) -> bool:
-        return words.issuperset(phrase.translate(_LETTERS_ONLY).split())
+        words = phrase.translate(_LETTERS_ONLY).split()
+        return known_words.issuperset(words) and known_pairs.issuperset(pairwise(words))
 
     kept = []
     for lines in _blocks_of_entries(table):

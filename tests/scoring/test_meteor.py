@@ -75,7 +75,7 @@ def test_a_stuck_java_is_ended(fake_java, monkeypatch, tmp_path):
 @pytest.mark.parametrize("block_bytes", [1, 7, 1000])
 def test_only_paraphrases_that_can_match_are_kept(tmp_path, monkeypatch, block_bytes):
     monkeypatch.setattr(paraphrases, "_BLOCK_BYTES", block_bytes)
-    entries = [b"0.1\nmill\nfactory\n", b"0.2\nold mill\nmill 's\n", b"0.3\nnew mill\nmill\n"]
+    entries = [b"0.1\nmill\nfactory\n", b"0.2\nold mill\nmill 's\n", b"0.3\nmill old\nmill\n"]
     table = tmp_path / "table.gz"
     table.write_bytes(gzip.compress(b"".join(entries * 2)))
     assert paraphrases.usable_paraphrases(table, b"the old-mill's wheel") == entries[1] * 2
