@@ -4,7 +4,18 @@
 # A run trains a recipe on a corpus. `model` and `train` override the recipe's values.
 runs:
   squad-cqg2-l: {corpus: squad, family: recurrent, recipe: cqg}
-  squad-t5-controlled: {corpus: squad, family: t5, recipe: controlled}
+  policyqa-attn-ner-all:
+    {corpus: policyqa, family: recurrent, recipe: seq2seq, train: {constraints: {c1: 0.2, c2: 0.2, c3: 0.2}}}
+  policyqa-constant: {corpus: policyqa, family: retrieval, recipe: choice, model: {estimator: constant}}
+  policyqa-retrieval: {corpus: policyqa, family: retrieval, recipe: choice, model: {estimator: neighbours}}
+  policyqa-best: {corpus: policyqa, family: retrieval, recipe: choice}
+  sample-cqg: {corpus: sample-facts, family: recurrent, recipe: tiny}
+  sample-constrained:
+    corpus: sample-policies
+    family: recurrent
+    recipe: tiny
+    model: {input: passage, controls: [], features: [entity], copy_gate: false}
+    train: {batch_size: 4, drop_without_aux: false, constraints: {c1: 0.2, c2: 0.2, c3: 0.2}}
 
 # An evaluation tests a trained run on another corpus, or with other `decode` values.
 evaluations: {}
@@ -67,8 +78,10 @@ features:
 
 # One entry for each folder in data/domains. `itemset: {term: weight}` overrides C3's choice.
 mining:
-  general: {support: 0.02, confidence: 0.25, max_length: 3, memory_mb: 2000, itemset: null}
-  privacy: {support: 0.05, confidence: 0.6, max_length: 3, memory_mb: 2000, itemset: null}
+  general:
+    {support: 0.02, min_passages: 5, confidence: 0.25, max_length: 3, memory_mb: 2000, itemset: null}
+  privacy:
+    {support: 0.05, min_passages: 5, confidence: 0.6, max_length: 3, memory_mb: 2000, itemset: null}
 
 # Recipes, by family. "paper:" marks a value that differs from the paper's.
 recurrent:
@@ -80,7 +93,7 @@ recurrent:
       features: [case, pos, entity]
       cell: gru
       bidirectional: true
-      attention_size: 300
+      attention_size: 128
       copy_gate: true
       hidden_size: 300
       word_size: 300
@@ -92,7 +105,7 @@ recurrent:
       dropout: 0.3
     train:
       seed: 1
-      epochs: 6
+      epochs: 4
       max_steps: null
       batch_size: 64            # paper: 32
       optimizer: adam
@@ -107,6 +120,100 @@ recurrent:
       dev_limit: 2000
       drop_without_aux: true
       constraints: {c1: 0.0, c2: 0.0, c3: 0.0}
+    decode:
+      aux: gold
+      beam: 5                   # paper: 3
+      patience: 2
+      length_penalty: 1.5       # paper: 0
+      max_tokens: 40
+      block_repeats: 3          # paper: 0
+      dev_limit: 2000
+  seq2seq:                      # Lamba and Hsu's Seq2Seq+Attn+NER
+    model:
+      input: passage
+      controls: []
+      strategy: 2
+      features: [entity]
+      cell: gru
+      bidirectional: false
+      attention_size: 64
+      copy_gate: false
+      hidden_size: 256
+      word_size: 128
+      control_size: 16
+      feature_size: 8
+      vocabulary: 20000
+      output_words: 3000
+      vectors: none
+      dropout: 0.3
+    train:
+      seed: 1
+      epochs: 6
+      max_steps: null
+      batch_size: 8
+      optimizer: adam           # paper: sgd
+      learning_rate: 0.002      # paper: 0.001
+      betas: [0.9, 0.999]
+      weight_decay: 0.0
+      schedule: linear
+      warmup: 0.02
+      clip_norm: 5.0
+      evaluate_every: null
+      patience: 2
+      dev_limit: null
+      drop_without_aux: false
+      constraints: {c1: 0.0, c2: 0.0, c3: 0.0}
+    decode:
+      aux: none
+      beam: 1
+      patience: 1
+      length_penalty: 0.0
+      max_tokens: 40
+      block_repeats: 0
+      dev_limit: null
+  tiny:                         # CQG2+L, small enough for the sample
+    model:
+      input: sentence
+      controls: [answer, aux]
+      strategy: 2
+      features: [case, pos, entity]
+      cell: gru
+      bidirectional: true
+      attention_size: 32
+      copy_gate: true
+      hidden_size: 64
+      word_size: 32
+      control_size: 16
+      feature_size: 8
+      vocabulary: 150
+      output_words: 60
+      vectors: none
+      dropout: 0.2
+    train:
+      seed: 1
+      epochs: 25
+      max_steps: null
+      batch_size: 16
+      optimizer: adam
+      learning_rate: 0.01
+      betas: [0.9, 0.999]
+      weight_decay: 0.0
+      schedule: linear
+      warmup: 0.02
+      clip_norm: 5.0
+      evaluate_every: null
+      patience: 8
+      dev_limit: null
+      drop_without_aux: true
+      constraints: {c1: 0.0, c2: 0.0, c3: 0.0}
+    decode:
+      aux: gold
+      beam: 3
+      patience: 2
+      length_penalty: 1.0
+      max_tokens: 20
+      block_repeats: 2
+      dev_limit: null
 
 t5:
   controlled:                   # Cao et al.'s controls on a pretrained model; this one ships
@@ -139,6 +246,91 @@ t5:
       dev_limit: 400
       drop_without_aux: false
       constraints: {c1: 0.0, c2: 0.0, c3: 0.0}
+    decode:
+      aux: gold
+      beam: 4
+      patience: 2
+      length_penalty: 1.5
+      max_tokens: 48
+      block_repeats: 4
+      dev_limit: 1000
+  policy:                       # Lamba and Hsu's T5-small+NER
+    model:
+      input: passage
+      controls: []
+      base: google-t5/t5-small
+      start_from: null
+      entity_input: true
+      lora_rank: null
+      lora_scale: 1.0
+      dropout: 0.1
+      aux_omitted: 0.0
+      aux_thinned: 0.0
+      shortlist: 2000
+    train:
+      seed: 1
+      epochs: 2
+      max_steps: null
+      batch_size: 4
+      optimizer: adam
+      learning_rate: 0.0005
+      betas: [0.9, 0.999]
+      weight_decay: 0.0
+      schedule: linear
+      warmup: 0.02
+      clip_norm: 1.0
+      evaluate_every: 200
+      patience: 2
+      dev_limit: 100
+      drop_without_aux: false
+      constraints: {c1: 0.0, c2: 0.0, c3: 0.0}
+    decode:
+      aux: none
+      beam: 1
+      patience: 1
+      length_penalty: 0.0
+      max_tokens: 40
+      block_repeats: 0
+      dev_limit: null
+
+retrieval:
+  choice:                       # picks the train question of least risk
+    model:
+      input: passage
+      controls: []
+      estimator: classifier
+      max_questions: 1000
+      max_terms: 10000
+      neighbours: 40
+      hidden_size: 64
+      members: 4
+      dropout: 0.4
+    train:
+      seed: 1
+      epochs: 10
+      max_steps: null
+      batch_size: 32
+      optimizer: adam
+      learning_rate: 0.005
+      betas: [0.9, 0.999]
+      weight_decay: 0.0
+      schedule: linear
+      warmup: 0.02
+      clip_norm: 5.0
+      evaluate_every: null
+      patience: 3
+      dev_limit: null
+      drop_without_aux: false
+      constraints: {c1: 0.0, c2: 0.0, c3: 0.0}
+    decode:
+      aux: none
+      ngram_gains: [1.0, 2.0, 3.0, 4.0]
+      rouge_gain: 20.0
+      word_cost: 0.5
+      dev_limit: null
+
+score:
+  meteor: true
 
 # Not tracked by DVC: where work runs does not decide whether it is stale.
 compute:
@@ -147,3 +339,63 @@ compute:
   scheduler: null               # a Dask scheduler's address
   train_processes: 1            # more than one trains under torchrun
   checkpoint_seconds: 60
+
+# Rows that `dvc repro` leaves alone until `qg enable NAME` moves them up.
+catalog:
+  runs:
+    squad-cqg1: {corpus: squad, family: recurrent, recipe: cqg, model: {strategy: 1, features: []}}
+    squad-cqg2: {corpus: squad, family: recurrent, recipe: cqg, model: {features: []}}
+    squad-cqg1-l: {corpus: squad, family: recurrent, recipe: cqg, model: {strategy: 1}}
+    squad-cqg-no-aux: {corpus: squad, family: recurrent, recipe: cqg, model: {controls: [answer]}}
+    squad-cqg-no-answer: {corpus: squad, family: recurrent, recipe: cqg, model: {controls: [aux]}}
+    squad-t5-controlled: {corpus: squad, family: t5, recipe: controlled}
+    policyqa-nqg:
+      {corpus: policyqa, family: recurrent, recipe: seq2seq, model: {cell: lstm, bidirectional: true, features: [], word_size: 300, vectors: frozen}}
+    policyqa-gru:
+      {corpus: policyqa, family: recurrent, recipe: seq2seq, model: {attention_size: null, features: []}}
+    policyqa-gru-ner:
+      {corpus: policyqa, family: recurrent, recipe: seq2seq, model: {attention_size: null}}
+    policyqa-gru-ner-c1:
+      {corpus: policyqa, family: recurrent, recipe: seq2seq, model: {attention_size: null}, train: {constraints: {c1: 0.2}}}
+    policyqa-gru-ner-c2:
+      {corpus: policyqa, family: recurrent, recipe: seq2seq, model: {attention_size: null}, train: {constraints: {c2: 0.2}}}
+    policyqa-gru-ner-c1-c2:
+      {corpus: policyqa, family: recurrent, recipe: seq2seq, model: {attention_size: null}, train: {constraints: {c1: 0.2, c2: 0.2}}}
+    policyqa-attn: {corpus: policyqa, family: recurrent, recipe: seq2seq, model: {features: []}}
+    policyqa-attn-ner: {corpus: policyqa, family: recurrent, recipe: seq2seq}
+    policyqa-attn-ner-c1:
+      {corpus: policyqa, family: recurrent, recipe: seq2seq, train: {constraints: {c1: 0.2}}}
+    policyqa-attn-ner-c2:
+      {corpus: policyqa, family: recurrent, recipe: seq2seq, train: {constraints: {c2: 0.2}}}
+    policyqa-attn-ner-c3:
+      {corpus: policyqa, family: recurrent, recipe: seq2seq, train: {constraints: {c3: 0.2}}}
+    policyqa-t5: {corpus: policyqa, family: t5, recipe: policy, model: {entity_input: false}}
+    policyqa-t5-ner: {corpus: policyqa, family: t5, recipe: policy}
+    policyqa-t5-ner-c1:
+      {corpus: policyqa, family: t5, recipe: policy, train: {constraints: {c1: 0.2}}}
+    policyqa-t5-ner-c2:
+      {corpus: policyqa, family: t5, recipe: policy, train: {constraints: {c2: 0.2}}}
+    policyqa-t5-ner-all:
+      {corpus: policyqa, family: t5, recipe: policy, train: {constraints: {c1: 0.2, c2: 0.2, c3: 0.2}}}
+  evaluations:
+    squad-t5-controlled-no-aux:
+      {run: squad-t5-controlled, corpus: squad, family: t5, recipe: controlled, decode: {aux: none}}
+    squad-t5-controlled-chosen:
+      {run: squad-t5-controlled, corpus: squad, family: t5, recipe: controlled, decode: {aux: chosen}}
+    squad-t5-controlled-new-wiki:
+      {run: squad-t5-controlled, corpus: new-wiki, family: t5, recipe: controlled}
+  corpora:
+    new-wiki:
+      path: data/raw/squadshifts
+      files: {test: new_wiki_v1.0.json}
+      split: files
+      domain: general
+      vectors: null
+      aux_required: true
+  downloads:
+    squadshifts:
+      retries: 3
+      files:
+        new_wiki_v1.0.json:
+          url: https://raw.githubusercontent.com/modestyachts/squadshifts-website/master/datasets/new_wiki_v1.0.json
+          checksum: md5:135ff3cd1c429f8c4ed70cf40753822b

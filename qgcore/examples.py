@@ -8,6 +8,8 @@ from functools import cached_property
 from qgcore.config.runs import View
 from qgcore.domain import Span
 
+# Far above any paragraph, and below the size at which spaCy's parser needs gigabytes.
+MAX_PASSAGE_CHARACTERS = 100_000
 _CONTENT_POS = frozenset({"ADJ", "ADV", "NOUN", "NUM", "PROPN", "VERB"})
 _AUXILIARY_VERBS = frozenset(
     {"be", "am", "is", "are", "was", "were", "been", "being", "'s", "’s", "'re", "'m"}

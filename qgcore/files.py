@@ -21,11 +21,15 @@ def decode_text(data: bytes) -> str:
     return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 
-def read_text(path: Path) -> str:
+def read_bytes(path: Path) -> bytes:
     try:
-        return decode_text(path.read_bytes())
+        return path.read_bytes()
     except OSError as error:
         raise QgError(f"{path}: {error.strerror}") from error
+
+
+def read_text(path: Path) -> str:
+    return decode_text(read_bytes(path))
 
 
 def read_json(path: Path) -> Any:

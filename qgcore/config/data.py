@@ -34,6 +34,7 @@ class Features(Settings):
 
 class Mining(Settings):
     support: Share
+    min_passages: PositiveInt
     confidence: Share
     max_length: int = Field(ge=2)
     memory_mb: PositiveInt

@@ -11,17 +11,13 @@ from qgcore.documents.pairs import read_pairs
 from qgcore.documents.squad import SquadQuestion, read_squad
 from qgcore.domain import Cleanup
 from qgcore.errors import QgError
-
-# Far above any paragraph, and below the size at which spaCy's parser needs gigabytes.
-MAX_PASSAGE_CHARACTERS = 100_000
+from qgcore.examples import MAX_PASSAGE_CHARACTERS
+from qgcore.files import read_bytes
 
 
 def read_questions(path: Path) -> tuple[list[SquadQuestion], dict[str, int]]:
     """A file's questions, and how many were dropped for each reason."""
-    try:
-        data = path.read_bytes()
-    except OSError as error:
-        raise QgError(f"{path}: {error.strerror}") from error
+    data = read_bytes(path)
     if path.suffix.lower() == ".json":
         squad = read_squad(data, str(path))
         questions, dropped = squad.questions, squad.dropped

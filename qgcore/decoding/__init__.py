@@ -1,1 +1,1 @@
-"""From a stored model to ranked questions: one module for each family."""
+"""From a stored model to ranked questions: one package for each family."""

@@ -29,6 +29,6 @@ class Generator(Protocol):
 def load_generator(
     weights: Path, description: Description, decode: Decode, device: str
 ) -> Generator:
-    return import_module(f"qgcore.decoding.{description.family}").load(
+    return import_module(f"qgcore.decoding.{description.family}.generator").load(
         weights, description, decode, device
     )

@@ -23,7 +23,7 @@ class Parser:
         self._nlp = spacy.load(pipeline_folder(language.pipeline), exclude=unused)
         self._matcher = PhraseMatcher(self._nlp.vocab, attr="LOWER")
         for label, phrases in language.entities.patterns.items():
-            self._matcher.add(label, list(self._nlp.tokenizer.pipe(phrases)))
+            self._matcher.add(label, [self._nlp.make_doc(phrase) for phrase in phrases])
 
     def _merge_domain_entities(self, doc: Doc) -> Doc:
         """Each match of the domain's patterns becomes an entity of one token."""

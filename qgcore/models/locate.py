@@ -28,6 +28,5 @@ def model_folder(name: str | Path) -> Path:
         if _holds_model(folder):
             # A promoted name is a link; following it once keeps a load on one version.
             return folder.resolve()
-    raise QgError(
-        f"There is no model '{name}'. Give a model folder or one of: {', '.join(available_models())}."
-    )
+    known = ", ".join(available_models())
+    raise QgError(f"There is no model '{name}'. Give a model folder or one of: {known}.")

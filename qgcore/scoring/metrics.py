@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from qgcore.errors import QgError
+from qgcore.overlap import tokenize
 from qgcore.scoring.bleu import bleu_by_order
 from qgcore.scoring.meteor import corpus_meteor
 from qgcore.scoring.rouge import rouge_l
-from qgcore.scoring.tokens import tokenize
 
 logger = logging.getLogger(__name__)
 

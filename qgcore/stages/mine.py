@@ -25,7 +25,9 @@ def main(stage: Stage) -> None:
             # A question with "personal information" also holds "information".
             questions.append({*tokens, *" ".join(tokens).split()})
 
-    mined = mine(passages, mining.support, mining.confidence, mining.max_length, mining.memory_mb)
+    # In a small corpus one passage would reach the support, and all its words be frequent.
+    support = max(mining.support, mining.min_passages / max(len(passages), mining.min_passages))
+    mined = mine(passages, support, mining.confidence, mining.max_length, mining.memory_mb)
     itemset = choose_itemset(mined, questions, mining.itemset)
     log.info("%d itemsets, %d rules; C3 rewards %s", len(mined.itemsets), len(mined.rules), itemset)
     folder = layout.MINED / stage.name

@@ -5,7 +5,7 @@ from importlib import import_module
 from pathlib import Path
 
 import torch
-from safetensors.torch import save_file
+from safetensors.torch import save
 
 from qgcore import layout, tables
 from qgcore.config.runs import Run, Train, resolve
@@ -87,7 +87,7 @@ def main(stage: Stage) -> None:
     weights = layout.MODELS / stage.name / "weights"
     with atomic_path(weights) as partial:
         write_json(partial / stored.DESCRIPTION_FILE, description.model_dump())
-        save_file(tensors, partial / stored.TENSORS_FILE)
+        (partial / stored.TENSORS_FILE).write_bytes(save(tensors))
         shutil.rmtree(weights, ignore_errors=True)
     rows = [_CURVE_COLUMNS, *([str(point[name]) for name in _CURVE_COLUMNS] for point in curve)]
     write_text(layout.CURVES / f"{stage.name}.csv", "".join(",".join(row) + "\n" for row in rows))

@@ -12,7 +12,7 @@ from random import Random
 import torch
 from tqdm import tqdm
 
-from qgcore.batching.buckets import shuffled_batches, sorted_batches
+from qgcore.batching.buckets import shuffled_batches, sorted_batches, without_outliers
 from qgcore.config.runs import Train
 from qgcore.errors import QgError
 from qgcore.models.base import Item, Learner
@@ -73,11 +73,12 @@ class Trainer:
         self.learner.train()
         optimizer.zero_grad()
         loss = torch.zeros((), device=place.device)
-        if share := batch[place.rank :: place.processes]:
+        share = batch[place.rank :: place.processes]
+        for part in without_outliers([len(item.source) for item in share]):
             with place.mixed_precision():
-                loss, penalty = self.objective(self.learner, share)
-            (loss / tokens + penalty / sum(len(item.targets) for item in batch)).backward()
-        loss = loss.detach()
+                part_loss, penalty = self.objective(self.learner, [share[i] for i in part])
+            (part_loss / tokens + penalty / sum(len(item.targets) for item in batch)).backward()
+            loss += part_loss.detach()
         for weight in weights:
             if weight.grad is None:
                 weight.grad = torch.zeros_like(weight)

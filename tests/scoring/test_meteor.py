@@ -6,9 +6,9 @@ import pytest
 from pycocoevalcap.meteor.meteor import Meteor
 
 from qgcore.errors import QgError
+from qgcore.overlap import tokenize
 from qgcore.scoring import meteor, paraphrases
 from qgcore.scoring.metrics import score_questions
-from qgcore.scoring.tokens import tokenize
 
 PAIRS = [
     ("Who built the old mill?", "Who built the old mill?"),

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from pycocoevalcap.rouge.rouge import Rouge
 
 from qgcore.errors import QgError
+from qgcore.overlap import tokenize
 from qgcore.scoring.metrics import score_questions
 from qgcore.scoring.rouge import rouge_l
-from qgcore.scoring.tokens import tokenize
 
 PREDICTIONS = [
     "Who built the Old Mill in 1,204?",

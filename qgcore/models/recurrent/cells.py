@@ -1,5 +1,7 @@
 """GRU and LSTM steps on inputs that were projected before the time loop."""
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor, nn
 
@@ -36,38 +38,36 @@ def advance(projected: Tensor, state: State, recurrent: Reused) -> State:
 class Encoder(nn.Module):
     """Equations 3 to 5. The directions advance together, as one batched product."""
 
-    def __init__(self, cell: str, inputs: int, hidden: int, directions: int) -> None:
+    def __init__(self, cell: str, inputs: Sequence[int], hidden: int, directions: int) -> None:
         super().__init__()
-        self.cell = cell
-        self.input = nn.ModuleList(
-            nn.Linear(inputs, GATES[cell] * hidden) for _ in range(directions)
-        )
-        self.recurrent = uniform(directions, hidden, GATES[cell] * hidden, fan=hidden)
+        self.cell, gates = cell, GATES[cell] * hidden
+        # A matrix for each part of the input, so that frozen vectors cost no input gradient.
+        self.input = nn.ParameterList(uniform(directions, n, gates, fan=hidden) for n in inputs)
+        self.bias = uniform(directions, 1, gates, fan=hidden)
+        self.recurrent = uniform(directions, hidden, gates, fan=hidden)
 
-    def forward(self, inputs: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
-        """[B, S, inputs] -> states [B, S, directions * hidden], and each direction's last one."""
-        count, longest, _ = inputs.shape
-        rows = torch.arange(count, device=inputs.device)
-        places = torch.arange(longest, device=inputs.device)
+    def forward(self, parts: Sequence[Tensor], lengths: Tensor) -> tuple[Tensor, Tensor]:
+        """Parts [B, S, n] -> states [B, S, directions * hidden], and each direction's last one."""
+        count, longest, _ = parts[0].shape
+        directions, hidden, _ = self.recurrent.shape
+        rows, places = (torch.arange(size, device=lengths.device) for size in (count, longest))
         # Each row reversed within its own length, so that padding comes last in both directions.
         mirror = torch.where(places < lengths[:, None], lengths[:, None] - 1 - places, places)
-        orders = [places.expand(count, -1), mirror][: len(self.input)]
+        orders = torch.stack(
+            [places.expand(count, -1), mirror][:directions], 2
+        )  # [B, S, direction]
 
-        steps = [
-            layer(
-                inputs.flatten(0, 1).index_select(0, (rows[:, None] * longest + order).T.flatten())
-            )
-            .unflatten(0, (longest, count))
-            .unbind(0)
-            for layer, order in zip(self.input, orders, strict=True)
-        ]
-        directions, hidden, _ = self.recurrent.shape
-        state = initial_state(self.cell, inputs.new_zeros(directions, count, hidden))
+        reading = (rows[:, None, None] * longest + orders).permute(2, 1, 0).flatten()
+        projected: Tensor = self.bias
+        for part, matrix in zip(parts, self.input, strict=True):
+            ordered = part.flatten(0, 1).index_select(0, reading).unflatten(0, (directions, -1))
+            projected = torch.baddbmm(projected, ordered, matrix)
+
+        state = initial_state(self.cell, projected.new_zeros(directions, count, hidden))
         recurrent, states = Reused(self.recurrent), []
-        for projected in zip(*steps, strict=True):
-            state = advance(torch.stack(projected), state, recurrent)
+        for step in projected.split(count, 1):
+            state = advance(step, state, recurrent)
             states.append(state[0])
-
         flat = torch.stack(states).view(-1, hidden)  # rows in the order [S, direction, B]
 
         def at(steps: Tensor) -> Tensor:
@@ -77,4 +77,4 @@ class Encoder(nn.Module):
             return picked.view(count, -1, directions * hidden)
 
         last = (lengths - 1)[:, None, None].expand(-1, 1, directions)
-        return at(torch.stack(orders, 2)), at(last).squeeze(1)
+        return at(orders), at(last).squeeze(1)

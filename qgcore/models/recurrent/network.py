@@ -24,7 +24,7 @@ class Encoded:
     ids: Tensor  # [B, S]
     first_hidden: Tensor  # [B, hidden]: d_0
     memory: Tensor  # [B, S, encoder]: e_i; no columns without attention
-    keys: Tensor  # [B, S, attention]: W_e e_i; no columns without attention
+    keys: Tensor  # [B, S, attention]: 2 W_e e_i; no columns without attention
 
     def select(self, rows: Tensor) -> Self:
         return type(self)(*(part.index_select(0, rows) for part in vars(self).values()))
@@ -53,7 +53,8 @@ class Network(nn.Module):
         shapes = [(3, settings.control_size)] * control_rows(settings)
         shapes += [(len(vocabulary.tags[f]) + 1, settings.feature_size) for f in settings.features]
         self.tags = nn.ModuleList(nn.Embedding(*shape) for shape in shapes)
-        self.encoder = Encoder(settings.cell, word + sum(s for _, s in shapes), hidden, directions)
+        inputs = [word, sum(size for _, size in shapes)] if shapes else [word]
+        self.encoder = Encoder(settings.cell, inputs, hidden, directions)
         self.bridge = nn.Linear(directions * hidden, hidden)
 
         self.from_word = nn.Linear(word, gates)
@@ -79,16 +80,16 @@ class Network(nn.Module):
         device = self.words.weight.device
         ids = padded(words, device)
         # Controls are never dropped out: they are few, and they are the point.
-        parts = [self.embed(ids)]
-        parts += [
+        tagged = [
             table(padded([rows[number] for rows in tags], device))
             for number, table in enumerate(self.tags)
         ]
-        memory, last = self.encoder(torch.cat(parts, 2), (ids != PAD).sum(1))
+        parts = [self.embed(ids), torch.cat(tagged, 2)] if tagged else [self.embed(ids)]
+        memory, last = self.encoder(parts, (ids != PAD).sum(1))
         first_hidden = self.bridge(last).tanh()
         if not self.settings.attention_size:
             return Encoded(ids, first_hidden, memory[:, :, :0], memory[:, :, :0])
-        return Encoded(ids, first_hidden, memory, self.key(memory))
+        return Encoded(ids, first_hidden, memory, 2 * self.key(memory))
 
     def predict(self, context: Tensor, hidden: Tensor, word: Tensor) -> tuple[Tensor, Tensor]:
         """Equations 10 to 12: log p(t) over the output words, and the copy gate g_t."""
@@ -124,7 +125,8 @@ class Decoder:
         state = advance(projected, last.state, self._from_hidden)
         keys = self.encoded.keys
         query = self._query(state[0]).view(len(keys), -1, 1, keys.shape[2])
-        scores = (keys[:, None] + query).tanh_() @ self.network.energy
+        # tanh(x) is 2 sigmoid(2x) - 1. Softmax ignores the constant, and sigmoid is far faster.
+        scores = torch.add(keys[:, None], query, alpha=2).sigmoid_() @ (2 * self.network.energy)
         attention = (scores + self._padding).softmax(2)
         return Step(state, self._mix(attention).flatten(0, 1), attention.flatten(0, 1))
 

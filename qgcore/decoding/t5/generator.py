@@ -10,7 +10,7 @@ from typing import Any
 
 import ctranslate2
 
-from qgcore.decoding.converted import convert, converted, identity, runtime_options
+from qgcore.converted import convert, converted, identity, runtime_options
 from qgcore.decoding.generator import Candidate
 from qgcore.decoding.settings import Search
 from qgcore.examples import Source

@@ -9,10 +9,10 @@ from safetensors.torch import load_file
 from torch import Tensor
 
 from qgcore.batching.buckets import sorted_batches
-from qgcore.decoding.beam import beam_search
 from qgcore.decoding.generator import Candidate
+from qgcore.decoding.recurrent.beam import beam_search
+from qgcore.decoding.recurrent.surface import readable
 from qgcore.decoding.settings import Search
-from qgcore.decoding.surface import readable
 from qgcore.examples import Source
 from qgcore.models.recurrent.network import Decoder, Encoded, Network, Step, final_distribution
 from qgcore.models.recurrent.settings import Model

@@ -1,0 +1,145 @@
+"""Three estimates of P(question | passage) over the train questions.
+
+Each gives a distribution over groups, and `questions_by_group` turns that into one over
+questions. The constant's one group is the whole corpus, the neighbours' groups are the train
+passages, and the classifier's are the question types.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import Any, cast
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from qgcore.errors import QgError
+from qgcore.examples import Example, Question
+from qgcore.models.base import Forward, Item, Learner, Resources, dropout
+from qgcore.models.retrieval.settings import Model
+from qgcore.models.retrieval.terms import Terms
+
+_TYPE_SEPARATOR = "|||"
+Rows = Sequence[dict[int, float]]
+
+
+def sparse(rows: Rows, device: torch.device | None = None) -> tuple[Tensor, Tensor, Tensor]:
+    """Columns, row starts and values, in the order that embedding_bag takes them."""
+    return (
+        torch.tensor([column for row in rows for column in row], dtype=torch.long, device=device),
+        torch.tensor([0, *accumulate(map(len, rows))], device=device),
+        torch.tensor([value for row in rows for value in row.values()], device=device),
+    )
+
+
+def _named(name: str, rows: Rows) -> dict[str, Tensor]:
+    parts = (f"{name}.{part}" for part in ("columns", "starts", "values"))
+    return dict(zip(parts, sparse(rows), strict=True))
+
+
+def _kind(question: Question) -> str:
+    """The training signal: the question's type, or without one, its own text."""
+    return question.type or question.text
+
+
+class Classifier(nn.Module):
+    """An ensemble of small networks from terms to types.
+
+    A type such as 'a|||b|||c' is scored as the sum of 'a', 'a|||b' and itself, so that rare
+    types learn from their relatives.
+    """
+
+    ancestry: Tensor
+
+    def __init__(self, settings: Model, terms: int, kinds: Sequence[str]) -> None:
+        super().__init__()
+        self.settings = settings
+        paths = [
+            list(accumulate(kind.split(_TYPE_SEPARATOR), lambda a, b: a + _TYPE_SEPARATOR + b))
+            for kind in kinds
+        ]
+        nodes = list(dict.fromkeys(node for path in paths for node in path))
+        ancestry = torch.tensor([[float(node in path) for path in paths] for node in nodes])
+        self.register_buffer("ancestry", ancestry, persistent=False)
+        members, size = settings.members, settings.hidden_size
+        self.terms = nn.Parameter(0.05 * torch.randn(terms, members * size))
+        self.output = nn.Parameter(0.05 * torch.randn(members, size, len(nodes)))
+        self.bias = nn.Parameter(torch.zeros(members, 1, len(nodes)))
+
+    def forward(self, rows: Rows) -> Tensor:
+        """[members, passages, types] log-probabilities."""
+        rate = self.settings.dropout
+        columns, starts, values = sparse(rows, self.terms.device)
+        hidden = functional.embedding_bag(
+            columns,
+            self.terms,
+            starts,
+            mode="sum",
+            per_sample_weights=dropout(values, rate, self.training),
+            include_last_offset=True,
+        )
+        hidden = dropout(hidden, rate, self.training).unflatten(1, (self.settings.members, -1))
+        scores = torch.baddbmm(self.bias, hidden.transpose(0, 1), self.output) @ self.ancestry
+        return scores.float().log_softmax(2)
+
+
+@dataclass(frozen=True)
+class WeighedItem(Item):
+    weights: dict[int, float]
+
+
+class RetrievalLearner(Learner):
+    def __init__(self, settings: Model, examples: Sequence[Example]) -> None:
+        super().__init__()
+        self.settings, self._examples = settings, examples
+        asked = [question for example in examples for question in example.questions]
+        common = Counter(question.text for question in asked).most_common(settings.max_questions)
+        self._questions = {text: number for number, (text, _) in enumerate(common)}
+        self._terms, self._kinds = Terms({}), {}
+        if settings.estimator != "constant":
+            self._terms = Terms.build([e.source for e in examples], settings.max_terms)
+        if settings.estimator == "classifier":
+            kinds = sorted({_kind(q) for q in asked if q.text in self._questions})
+            self._kinds = {kind: number for number, kind in enumerate(kinds)}
+            self.classifier = Classifier(settings, len(self._terms.idf), kinds)
+
+    def prepare(self, example: Example) -> Item:
+        weights = self._terms.weigh(example.source)
+        # A type that training never saw is an empty target, which adds nothing to the loss.
+        kinds = [_kind(question) for question in example.questions]
+        targets = [[self._kinds[kind]] if kind in self._kinds else [] for kind in kinds]
+        return WeighedItem(example, list(weights), targets, weights)
+
+    def forward(self, items: Sequence[Item], with_distribution: bool) -> Forward:
+        if with_distribution:
+            raise QgError("Constraints need a decoder, and a retrieval model has none.")
+        scores = self.classifier([cast(WeighedItem, item).weights for item in items]).mean(0)
+        rows = [row for row, item in enumerate(items) for _ in range(item.tokens)]
+        kinds = [kind for item in items for target in item.targets for kind in target]
+        return Forward(-scores[rows, kinds].sum(), None)
+
+    def _questions_by_group(self) -> Rows:
+        estimator = self.settings.estimator
+        size = {"constant": 1, "neighbours": len(self._examples), "classifier": len(self._kinds)}
+        groups = [Counter[int]() for _ in range(size[estimator])]
+        for number, example in enumerate(self._examples):
+            for question in example.questions:
+                if question.text in self._questions:
+                    group = number if estimator == "neighbours" else 0
+                    groups[self._kinds.get(_kind(question), group)][
+                        self._questions[question.text]
+                    ] += 1
+        return [{question: n / row.total() for question, n in row.items()} for row in groups]
+
+    def stored(self) -> tuple[dict[str, Tensor], dict[str, Any]]:
+        tensors = self.state_dict() | _named("questions_by_group", self._questions_by_group())
+        if self.settings.estimator == "neighbours":
+            tensors |= _named("passages", [self._terms.weigh(e.source) for e in self._examples])
+        details = {"questions": [*self._questions], "idf": self._terms.idf, "kinds": [*self._kinds]}
+        return tensors, details
+
+
+def build(settings: Model, resources: Resources) -> RetrievalLearner:
+    return RetrievalLearner(settings, resources.examples)

@@ -1,0 +1,17 @@
+"""The `model` params of a retrieval recipe."""
+
+from typing import Literal
+
+from pydantic import Field, PositiveInt
+
+from qgcore.config.runs import View
+
+
+class Model(View):
+    estimator: Literal["constant", "neighbours", "classifier"]
+    max_questions: PositiveInt
+    max_terms: PositiveInt
+    neighbours: PositiveInt
+    hidden_size: PositiveInt
+    members: PositiveInt
+    dropout: float = Field(ge=0, lt=1)
