@@ -1,0 +1,1 @@
+"""A workspace is a git and DVC repository that holds the pipeline, its params and its data."""
