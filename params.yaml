@@ -302,18 +302,18 @@ retrieval:
       max_questions: 1000
       max_terms: 10000
       neighbours: 40
-      hidden_size: 64
-      members: 4
-      dropout: 0.4
+      hidden_size: 192
+      members: 3
+      dropout: 0.6
     train:
       seed: 1
-      epochs: 10
+      epochs: 16
       max_steps: null
       batch_size: 32
       optimizer: adam
       learning_rate: 0.005
       betas: [0.9, 0.999]
-      weight_decay: 0.0
+      weight_decay: 0.2
       schedule: linear
       warmup: 0.02
       clip_norm: 5.0
@@ -325,8 +325,10 @@ retrieval:
     decode:
       aux: none
       ngram_gains: [1.0, 2.0, 3.0, 4.0]
-      rouge_gain: 20.0
-      word_cost: 0.5
+      rouge_gain: 40.0
+      word_cost: 0.15
+      generic_discount: 0.5
+      lift_gain: 2.0
       dev_limit: null
 
 score:
@@ -339,6 +341,26 @@ compute:
   scheduler: null               # a Dask scheduler's address
   train_processes: 1            # more than one trains under torchrun
   checkpoint_seconds: 60
+
+# Scheduled runs, which docs/scheduling.md explains. Not tracked by DVC.
+flows:
+  port: 4200                    # of the server that `python -m flows serve` starts on loopback
+  timezone: UTC
+  reproduce:
+    cron: "0 1 * * *"           # null: only on request
+    stages_at_once: null        # null: up to one for each core
+    download_retry_seconds: [5, 20]
+    gate:                       # null: promote nothing
+      run: sample-cqg           # becomes models/promoted, unless its dev score is worse
+      metric: bleu4
+      tolerance: 0.5
+  generate:
+    cron: "0 5 * * *"
+    documents: data/sample/documents
+    dataset: data/generated
+    model: shipped              # promoted: follow the gate, once it watches a run of your own
+    variants: 1
+    keep_versions: 3
 
 # Rows that `dvc repro` leaves alone until `qg enable NAME` moves them up.
 catalog:
