@@ -112,6 +112,7 @@ stages:
          qgcore/selection/tree.py, qgcore/shards.py, qgcore/stages/predict.py,
          qgcore/stages/runner.py, qgcore/tables.py]
       params:
+        - runs.${key}
         - ${item.family}.${item.recipe}.decode
       outs:
         - data/predictions/${key}

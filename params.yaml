@@ -1,13 +1,23 @@
 # Every setting of the pipeline; docs/params.md explains each key.
 # `dvc repro` builds the rows below. `qg enable NAME` brings in a row from the catalog at the end.
 
-# A run trains a recipe on a corpus. `model` and `train` override the recipe's values.
+# A run trains a recipe on a corpus. `model`, `train` and `decode` override the recipe's values.
 runs:
   squad-cqg2-l: {corpus: squad, family: recurrent, recipe: cqg}
   policyqa-attn-ner-all:
     {corpus: policyqa, family: recurrent, recipe: seq2seq, train: {constraints: {c1: 0.2, c2: 0.2, c3: 0.2}}}
-  policyqa-constant: {corpus: policyqa, family: retrieval, recipe: choice, model: {estimator: constant}}
-  policyqa-retrieval: {corpus: policyqa, family: retrieval, recipe: choice, model: {estimator: neighbours}}
+  policyqa-constant:
+    corpus: policyqa
+    family: retrieval
+    recipe: choice
+    model: {estimator: constant}
+    decode: {rouge_gain: 0.0, word_cost: 0.45, generic_discount: 0.0, lift_gain: 0.0}
+  policyqa-retrieval:
+    corpus: policyqa
+    family: retrieval
+    recipe: choice
+    model: {estimator: neighbours}
+    decode: {rouge_gain: 0.0, word_cost: 0.45, generic_discount: 0.0, lift_gain: 0.0}
   policyqa-best: {corpus: policyqa, family: retrieval, recipe: choice}
   sample-cqg: {corpus: sample-facts, family: recurrent, recipe: tiny}
   sample-constrained:

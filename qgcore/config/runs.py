@@ -15,6 +15,7 @@ class Row(Settings):
     corpus: str
     family: Family
     recipe: str
+    decode: dict[str, Any] = Field(default_factory=dict)
 
 
 class Run(Row):
@@ -26,7 +27,6 @@ class Evaluation(Row):
     """Another test of a trained run: on other data, or decoded another way."""
 
     run: str
-    decode: dict[str, Any] = Field(default_factory=dict)
 
 
 class View(Settings):
@@ -80,4 +80,4 @@ def resolve(params: Params, schema: type[S], row: Row, part: str, row_keys: tupl
     """One part (model, train or decode) of the row's recipe, with the row's overrides."""
     base = params.load(schema, row.family, row.recipe, part).model_dump()
     place = params.place(*row_keys, part)
-    return validate(schema, _overridden(base, getattr(row, part, {}), place), place)
+    return validate(schema, _overridden(base, getattr(row, part), place), place)

@@ -26,6 +26,8 @@ class MinimumRisk(Decode):
     ngram_gains: list[float] = Field(min_length=1)
     rouge_gain: float
     word_cost: float
+    generic_discount: float
+    lift_gain: float
 
 
 def decode_schema(family: Family) -> type[Decode]:

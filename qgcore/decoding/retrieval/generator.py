@@ -11,7 +11,7 @@ from torch import Tensor
 
 from qgcore.batching.buckets import chunks
 from qgcore.decoding.generator import Candidate
-from qgcore.decoding.retrieval.risk import choose, gain_matrix
+from qgcore.decoding.retrieval.risk import Chooser
 from qgcore.decoding.settings import MinimumRisk
 from qgcore.examples import Source
 from qgcore.models.retrieval.learner import Classifier, sparse
@@ -39,7 +39,7 @@ class RetrievalGenerator:
         self._settings, details = Model.model_validate(description.model), description.details
         self.questions: list[str] = details["questions"]
         self._terms = Terms(details["idf"])
-        self._gains = gain_matrix(self.questions, risk)
+        self._chooser = Chooser(self.questions, tensors["prior"].numpy(), risk)
         self._questions_by_group = stored_matrix("questions_by_group", len(self.questions))
         if self._settings.estimator == "neighbours":
             self._passages = stored_matrix("passages", len(self._terms.idf))
@@ -67,7 +67,7 @@ class RetrievalGenerator:
 
     def propose(self, sources: Sequence[Source], count: int) -> list[list[Candidate]]:
         return [
-            [Candidate(self.questions[n], float(row[n])) for n in choose(self._gains, row, count)]
+            [Candidate(self.questions[n], float(row[n])) for n in self._chooser.choose(row, count)]
             for batch in chunks(sources, _BATCH_SIZE)
             for row in self.probabilities(batch)
         ]

@@ -9,6 +9,8 @@ from scipy.sparse import csr_array
 from qgcore.decoding.settings import MinimumRisk
 from qgcore.overlap import lcs_length, tokenize
 
+_NEVER = 1e-12
+
 
 def _shared_ngrams(questions: Sequence[list[str]], order: int) -> np.ndarray:
     """Clipped matches for all pairs: an n-gram's second occurrence is a feature of its own."""
@@ -34,14 +36,27 @@ def gain_matrix(questions: Sequence[str], risk: MinimumRisk) -> np.ndarray:
     return gains - risk.word_cost * lengths
 
 
-def choose(gains: np.ndarray, probabilities: np.ndarray, count: int) -> list[int]:
-    """Up to `count` hypotheses. Each adds most to the best gain so far, so they differ."""
-    chosen = [int((gains @ probabilities).argmax())]
-    covered = gains[chosen[0]]
-    while len(chosen) < count:
-        added = np.maximum(gains - covered, 0) @ probabilities
-        if added.max() <= 0:
-            break
-        chosen.append(int(added.argmax()))
-        covered = np.maximum(covered, gains[chosen[-1]])
-    return chosen
+class Chooser:
+    """`prior` is each question's share of the train set.
+
+    Expected gain alone favours a few questions that suit any passage. Two terms favour questions
+    that suit this one: a discount on the gain expected anyway, and a bonus for lift.
+    """
+
+    def __init__(self, questions: Sequence[str], prior: np.ndarray, risk: MinimumRisk) -> None:
+        self._gains, self._prior, self._risk = gain_matrix(questions, risk), prior, risk
+        self._discount = risk.generic_discount * (self._gains @ prior)
+
+    def choose(self, probabilities: np.ndarray, count: int) -> list[int]:
+        """Up to `count` questions. Each later one adds most to the best gain so far."""
+        lift = np.log((probabilities + _NEVER) / self._prior)
+        worth = self._gains @ probabilities - self._discount + self._risk.lift_gain * lift
+        chosen = [int(worth.argmax())]
+        covered = self._gains[chosen[0]]
+        while len(chosen) < count:
+            added = np.maximum(self._gains - covered, 0) @ probabilities
+            if added.max() <= 0:
+                break
+            chosen.append(int(added.argmax()))
+            covered = np.maximum(covered, self._gains[chosen[-1]])
+        return chosen

@@ -97,6 +97,7 @@ class RetrievalLearner(Learner):
         asked = [question for example in examples for question in example.questions]
         common = Counter(question.text for question in asked).most_common(settings.max_questions)
         self._questions = {text: number for number, (text, _) in enumerate(common)}
+        self._counts = torch.tensor([count for _, count in common], dtype=torch.float64)
         self._terms, self._kinds = Terms({}), {}
         if settings.estimator != "constant":
             self._terms = Terms.build([e.source for e in examples], settings.max_terms)
@@ -135,6 +136,7 @@ class RetrievalLearner(Learner):
 
     def stored(self) -> tuple[dict[str, Tensor], dict[str, Any]]:
         tensors = self.state_dict() | _named("questions_by_group", self._questions_by_group())
+        tensors["prior"] = self._counts / self._counts.sum()
         if self.settings.estimator == "neighbours":
             tensors |= _named("passages", [self._terms.weigh(e.source) for e in self._examples])
         details = {"questions": [*self._questions], "idf": self._terms.idf, "kinds": [*self._kinds]}

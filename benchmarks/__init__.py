@@ -1,0 +1,1 @@
+"""Side-by-side speed measurements. docs/performance.md gives the results."""
