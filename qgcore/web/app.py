@@ -79,6 +79,7 @@ def create_app(store: Store, upload_limit: int) -> FastAPI:
         docs_url=None,
         redoc_url=None,
         lifespan=lifespan,
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.include_router(routes(store, steering, worker, upload_limit))
     _add_page(app)
