@@ -10,14 +10,16 @@ runs:
     corpus: policyqa
     family: retrieval
     recipe: choice
-    model: {estimator: constant}
-    decode: {rouge_gain: 0.0, word_cost: 0.45, generic_discount: 0.0, lift_gain: 0.0}
+    model: {estimator: constant, splices: 0, wording_power: 1.0}
+    decode:
+      {ngram_gains: [1.0, 2.0, 3.0, 4.0], rouge_gain: 0.0, word_cost: 0.45, generic_discount: 0.0, sharpness: 1.0}
   policyqa-retrieval:
     corpus: policyqa
     family: retrieval
     recipe: choice
-    model: {estimator: neighbours}
-    decode: {rouge_gain: 0.0, word_cost: 0.45, generic_discount: 0.0, lift_gain: 0.0}
+    model: {estimator: neighbours, splices: 0, wording_power: 1.0}
+    decode:
+      {ngram_gains: [1.0, 2.0, 3.0, 4.0], rouge_gain: 0.0, word_cost: 0.45, generic_discount: 0.0, sharpness: 1.0}
   policyqa-best: {corpus: policyqa, family: retrieval, recipe: choice}
   sample-cqg: {corpus: sample-facts, family: recurrent, recipe: tiny}
   sample-constrained:
@@ -310,6 +312,8 @@ retrieval:
       controls: []
       estimator: classifier
       max_questions: 1000
+      splices: 1000
+      wording_power: 0.5
       max_terms: 10000
       neighbours: 40
       hidden_size: 192
@@ -334,11 +338,11 @@ retrieval:
       constraints: {c1: 0.0, c2: 0.0, c3: 0.0}
     decode:
       aux: none
-      ngram_gains: [1.0, 2.0, 3.0, 4.0]
-      rouge_gain: 40.0
-      word_cost: 0.15
-      generic_discount: 0.5
-      lift_gain: 2.0
+      ngram_gains: [1.0, 1.0, 1.0, 1.0]
+      rouge_gain: 60.0
+      word_cost: 0.0
+      generic_discount: 0.72
+      sharpness: 1.7
       dev_limit: null
 
 score:

@@ -16,7 +16,8 @@ DECODE_FILE = "decode.json"
 @dataclass(frozen=True)
 class Candidate:
     text: str
-    # The geometric mean of its tokens' probabilities; for retrieval, the question's own.
+    # The geometric mean of its tokens' probabilities; for retrieval, its expected gain as a
+    # share of a perfect match's.
     confidence: float
 
 

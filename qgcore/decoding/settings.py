@@ -27,7 +27,7 @@ class MinimumRisk(Decode):
     rouge_gain: float
     word_cost: float
     generic_discount: float
-    lift_gain: float
+    sharpness: float = Field(ge=1)
 
 
 def decode_schema(family: Family) -> type[Decode]:

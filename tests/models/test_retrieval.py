@@ -8,6 +8,7 @@ from qgcore.decoding.retrieval.risk import gain_matrix
 from qgcore.decoding.settings import MinimumRisk
 from qgcore.models.retrieval.learner import RetrievalLearner
 from qgcore.models.retrieval.settings import Model
+from qgcore.models.retrieval.splices import splices
 from tests.builders import example, setting, source, train
 
 COOKIES, DELETE, ANY = "Do you set cookies?", "Can I delete my account?", "What is your policy?"
@@ -55,4 +56,10 @@ def test_several_questions_differ_and_keep_the_first():
 def test_gains_count_clipped_ngram_matches():
     changes = {"ngram_gains": [1.0, 10.0], "rouge_gain": 0.0, "word_cost": 0.5}
     risk = setting(MinimumRisk, "retrieval", "choice", "decode", **changes)
-    assert gain_matrix(["a a a b", "a b c"], risk).tolist() == [[32, 10], [10.5, 21.5]]
+    assert gain_matrix(["a a a b", "a b c"], 2, risk).tolist() == [[32, 10], [10.5, 21.5]]
+
+
+def test_splices_join_questions_of_one_topic_at_two_shared_words():
+    counts = {("a", "Do you sell my data to others?"): 3, ("a", "Do we keep my data for long?"): 2}
+    counts |= {("a", "Is all my data safe now?"): 9, ("b", "Do they see my data at work?"): 9}
+    assert splices(counts, 5) == ["Do you sell my data for long?", "Do we keep my data to others?"]

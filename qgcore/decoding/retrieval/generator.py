@@ -11,7 +11,7 @@ from torch import Tensor
 
 from qgcore.batching.buckets import chunks
 from qgcore.decoding.generator import Candidate
-from qgcore.decoding.retrieval.risk import Chooser
+from qgcore.decoding.retrieval.risk import choose, gain_matrix
 from qgcore.decoding.settings import MinimumRisk
 from qgcore.examples import Source
 from qgcore.models.retrieval.learner import Classifier, sparse
@@ -37,10 +37,14 @@ class RetrievalGenerator:
             return _matrix(columns, starts, values, width)
 
         self._settings, details = Model.model_validate(description.model), description.details
-        self.questions: list[str] = details["questions"]
+        self._candidates: list[str] = details["questions"] + details["splices"]
+        self._prior, self._risk, asked = tensors["prior"].numpy(), risk, len(details["questions"])
         self._terms = Terms(details["idf"])
-        self._chooser = Chooser(self.questions, tensors["prior"].numpy(), risk)
-        self._questions_by_group = stored_matrix("questions_by_group", len(self.questions))
+        self._questions_by_group = stored_matrix("questions_by_group", asked)
+        self._gains = gain_matrix(self._candidates, asked, risk)
+        # Expected gain alone favours a few questions that suit any passage.
+        usual = self._gains @ (self._prior @ self._questions_by_group)
+        self._discounts = risk.generic_discount * usual
         if self._settings.estimator == "neighbours":
             self._passages = stored_matrix("passages", len(self._terms.idf))
         if self._settings.estimator == "classifier":
@@ -62,15 +66,22 @@ class RetrievalGenerator:
         return weights / weights.sum(1, keepdims=True)
 
     def probabilities(self, sources: Sequence[Source]) -> np.ndarray:
-        """[sources, questions]."""
-        return self._groups(sources) @ self._questions_by_group
+        """[sources, train questions], sharpened towards the groups that stand out."""
+        groups, power = self._groups(sources), self._risk.sharpness
+        sharpened = groups**power / self._prior.clip(1e-9) ** ((power - 1) / 2)
+        return sharpened / sharpened.sum(1, keepdims=True) @ self._questions_by_group
+
+    def _ranked(self, chances: np.ndarray, count: int) -> list[Candidate]:
+        chosen = choose(self._gains, self._discounts, chances, count)
+        ceiling = max(self._gains.diagonal() @ chances, 1e-9)
+        return [
+            Candidate(self._candidates[n], float(np.clip(self._gains[n] @ chances / ceiling, 0, 1)))
+            for n in chosen
+        ]
 
     def propose(self, sources: Sequence[Source], count: int) -> list[list[Candidate]]:
-        return [
-            [Candidate(self.questions[n], float(row[n])) for n in self._chooser.choose(row, count)]
-            for batch in chunks(sources, _BATCH_SIZE)
-            for row in self.probabilities(batch)
-        ]
+        batches = map(self.probabilities, chunks(sources, _BATCH_SIZE))
+        return [self._ranked(chances, count) for batch in batches for chances in batch]
 
 
 def load(weights: Path, description: Description, risk: MinimumRisk, _: str) -> RetrievalGenerator:

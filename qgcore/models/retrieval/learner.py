@@ -19,6 +19,7 @@ from qgcore.errors import QgError
 from qgcore.examples import Example, Question
 from qgcore.models.base import Forward, Item, Learner, Resources, dropout
 from qgcore.models.retrieval.settings import Model
+from qgcore.models.retrieval.splices import splices
 from qgcore.models.retrieval.terms import Terms
 
 _TYPE_SEPARATOR = "|||"
@@ -97,7 +98,11 @@ class RetrievalLearner(Learner):
         asked = [question for example in examples for question in example.questions]
         common = Counter(question.text for question in asked).most_common(settings.max_questions)
         self._questions = {text: number for number, (text, _) in enumerate(common)}
-        self._counts = torch.tensor([count for _, count in common], dtype=torch.float64)
+        self._by_topic = Counter(
+            (question.type.rpartition(_TYPE_SEPARATOR)[0], question.text)
+            for question in asked
+            if question.text in self._questions
+        )
         self._terms, self._kinds = Terms({}), {}
         if settings.estimator != "constant":
             self._terms = Terms.build([e.source for e in examples], settings.max_terms)
@@ -121,7 +126,8 @@ class RetrievalLearner(Learner):
         kinds = [kind for item in items for target in item.targets for kind in target]
         return Forward(-scores[rows, kinds].sum(), None)
 
-    def _questions_by_group(self) -> Rows:
+    def _groups(self) -> list[Counter[int]]:
+        """How often each group holds each question."""
         estimator = self.settings.estimator
         size = {"constant": 1, "neighbours": len(self._examples), "classifier": len(self._kinds)}
         groups = [Counter[int]() for _ in range(size[estimator])]
@@ -129,18 +135,26 @@ class RetrievalLearner(Learner):
             for question in example.questions:
                 if question.text in self._questions:
                     group = number if estimator == "neighbours" else 0
-                    groups[self._kinds.get(_kind(question), group)][
-                        self._questions[question.text]
-                    ] += 1
-        return [{question: n / row.total() for question, n in row.items()} for row in groups]
+                    group = self._kinds.get(_kind(question), group)
+                    groups[group][self._questions[question.text]] += 1
+        return groups
 
     def stored(self) -> tuple[dict[str, Tensor], dict[str, Any]]:
-        tensors = self.state_dict() | _named("questions_by_group", self._questions_by_group())
-        tensors["prior"] = self._counts / self._counts.sum()
-        if self.settings.estimator == "neighbours":
+        settings, groups = self.settings, self._groups()
+        # A power below 1 evens out a group's wordings, which new data mixes differently.
+        evened = [{q: n**settings.wording_power for q, n in row.items()} for row in groups]
+        shares = [{q: n / sum(row.values()) for q, n in row.items()} for row in evened]
+        sizes = torch.tensor([float(row.total()) for row in groups])
+        tensors = self.state_dict() | _named("questions_by_group", shares)
+        tensors["prior"] = sizes / sizes.sum()
+        if settings.estimator == "neighbours":
             tensors |= _named("passages", [self._terms.weigh(e.source) for e in self._examples])
-        details = {"questions": [*self._questions], "idf": self._terms.idf, "kinds": [*self._kinds]}
-        return tensors, details
+        return tensors, {
+            "questions": [*self._questions],
+            "splices": splices(self._by_topic, settings.splices),
+            "idf": self._terms.idf,
+            "kinds": [*self._kinds],
+        }
 
 
 def build(settings: Model, resources: Resources) -> RetrievalLearner:

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import Field, PositiveInt
+from pydantic import Field, NonNegativeInt, PositiveInt
 
 from qgcore.config.runs import View
 
@@ -10,6 +10,8 @@ from qgcore.config.runs import View
 class Model(View):
     estimator: Literal["constant", "neighbours", "classifier"]
     max_questions: PositiveInt
+    splices: NonNegativeInt
+    wording_power: float
     max_terms: PositiveInt
     neighbours: PositiveInt
     hidden_size: PositiveInt
