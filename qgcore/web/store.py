@@ -48,7 +48,8 @@ def _review(db: Connection, review: int) -> Review:
         [review],
     )
     all_counts = {"undecided": 0, "kept": 0, "rejected": 0} | dict(counts.fetchall())
-    return Review(**dict(row) | {"notes": json.loads(row["notes"]), "counts": all_counts})
+    decoded = {"notes": json.loads(row["notes"]), "counts": all_counts}
+    return Review.model_validate(dict(row) | decoded)
 
 
 def _pair(db: Connection, review: int, pair: int | None) -> Row:

@@ -96,7 +96,7 @@ def test_paste_steer_edit_reject_reload_and_export(page, server):
         page.get_by_role("button", name="Download 1 pair").click()
     assert download.value.suggested_filename == "pasted-reviewed.csv"
     content = download.value.path().read_bytes()
-    # The very bytes that test_retraining.py trains on.
+    # test_retraining.py trains on this route's file, and needs no browser.
     assert content == server.export(review, format="csv")
     (pair,) = read_pairs(content, "export.csv").pairs
     assert (pair.question, pair.answer, pair.aux) == (
@@ -192,6 +192,6 @@ def test_thousands_of_pairs_draw_only_the_rows_in_view(page, server):
 def test_switching_to_a_workspace_run_asks_it(page, server, built_sample):
     shutil.copytree(built_sample / "models", server.folder / "models", dirs_exist_ok=True)
     open_pairs(page, server, pair_file(1))
-    asked = steer(page, lambda: page.get_by_label("Model").select_option("sample-constrained"))
+    asked = steer(page, lambda: page.locator("#model").select_option("sample-constrained"))
     assert asked["model"] == "sample-constrained"
     expect(page.locator("#hint")).to_contain_text("not trained to follow the answer")

@@ -1,6 +1,6 @@
 """The loop closes: generate, correct, export, train, and ask the new model."""
 
-import json
+import re
 
 from tests.web.servers import FACTS, span
 
@@ -34,8 +34,7 @@ def test_an_export_trains_a_model_that_the_server_then_offers(server, fresh_work
     run = {"corpus": "reviewed", "family": "recurrent", "recipe": "tiny"}
     workspace.set_params({"corpora.reviewed": CORPUS, "runs.reviewed": run})
     assert "train@reviewed" in workspace.repro("score@reviewed")
-    changes = json.loads(workspace.dvc("metrics", "diff", "--json"))
-    assert "reports/metrics/reviewed.json" in changes
+    assert re.search(r"^reports/metrics/reviewed.json .*\d", workspace.dvc("metrics", "diff"), re.M)
 
     (server.folder / "models").mkdir(exist_ok=True)
     (server.folder / "models/reviewed").symlink_to(workspace / "models/reviewed")

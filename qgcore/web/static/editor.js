@@ -59,6 +59,7 @@ export class Editor {
 
   open(item) {
     [this.item, this.#isTyping] = [item, false];
+    if (!item?.pair) this.#mode = "answer";
     this.discard();
     if (item) this.#passage.revealAnswer();
   }

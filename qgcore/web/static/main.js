@@ -26,7 +26,7 @@ async function poll() {
     const [status] = await Promise.all([get("/status"), (session ?? home).sync()]);
     showModels(status.models);
     home.configure(status);
-    setText("activity", status.warming ? "Loading the model" : "");
+    setText("activity", status.warming ? "Warming up" : "");
     byId("offline").hidden = true;
     isBusy = status.warming || session?.review.state === "generating";
   } catch (error) {

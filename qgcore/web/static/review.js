@@ -34,7 +34,11 @@ export class ReviewScreen {
     byId("question-card").scrollIntoView({ block: "nearest" });
   });
   #editor = new Editor({
-    onEdit: (content, keep) => this.#save({ content, decision: keep ? "kept" : undefined }),
+    // Nothing may scroll here: the click that ended the edit has yet to land.
+    onEdit: (content, keep) => {
+      this.session.change(this.#editor.item.pair, { content, decision: keep ? "kept" : undefined });
+      this.#draw();
+    },
     onKeep: () => this.#keep(),
   });
 
@@ -43,7 +47,7 @@ export class ReviewScreen {
       keep: () => this.#keep(),
       reject: () => this.#decide("rejected"),
       edit: () => this.#editor.startTyping(),
-      replace: () => this.#save({ content: this.#editor.draft, decision: "kept" }),
+      replace: () => this.#replace(),
       discard: () => this.#go(this.#editor.item),
       undo: () => this.#go(pairItem(this.session, this.session.undo())),
       previous: () => this.#step(-1),
@@ -92,7 +96,8 @@ export class ReviewScreen {
     if (item) this.#go(item);
   }
 
-  #save(change) {
+  #replace() {
+    const change = { content: this.#editor.draft, decision: "kept" };
     this.#go(pairItem(this.session, this.session.change(this.#editor.item.pair, change)));
   }
 
