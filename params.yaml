@@ -10,16 +10,14 @@ runs:
     corpus: policyqa
     family: retrieval
     recipe: choice
-    model: {estimator: constant, splices: 0, wording_power: 1.0}
-    decode:
-      {ngram_gains: [1.0, 2.0, 3.0, 4.0], rouge_gain: 0.0, word_cost: 0.45, generic_discount: 0.0, sharpness: 1.0}
+    model: {estimator: constant, use_types: false, splices: 0, wording_power: 1.0}
+    decode: {rouge_gain: 0.0, word_cost: 0.45, generic_discount: 0.0, sharpness: 1.0}
   policyqa-retrieval:
     corpus: policyqa
     family: retrieval
     recipe: choice
-    model: {estimator: neighbours, splices: 0, wording_power: 1.0}
-    decode:
-      {ngram_gains: [1.0, 2.0, 3.0, 4.0], rouge_gain: 0.0, word_cost: 0.45, generic_discount: 0.0, sharpness: 1.0}
+    model: {estimator: neighbours, use_types: false, splices: 0, wording_power: 1.0}
+    decode: {rouge_gain: 0.0, word_cost: 0.45, generic_discount: 0.0, sharpness: 1.0}
   policyqa-best: {corpus: policyqa, family: retrieval, recipe: choice}
   sample-cqg: {corpus: sample-facts, family: recurrent, recipe: tiny}
   sample-constrained:
@@ -136,7 +134,7 @@ recurrent:
       aux: gold
       beam: 5                   # paper: 3
       patience: 2
-      length_penalty: 1.5       # paper: 0
+      length_penalty: 1.7       # paper: 0
       max_tokens: 40
       block_repeats: 3          # paper: 0
       dev_limit: 2000
@@ -311,11 +309,13 @@ retrieval:
       input: passage
       controls: []
       estimator: classifier
+      use_types: true
       max_questions: 1000
       splices: 1000
       wording_power: 0.5
       max_terms: 10000
       neighbours: 40
+      neighbour_share: 0.35
       hidden_size: 192
       members: 3
       dropout: 0.6
@@ -338,11 +338,12 @@ retrieval:
       constraints: {c1: 0.0, c2: 0.0, c3: 0.0}
     decode:
       aux: none
-      ngram_gains: [1.0, 1.0, 1.0, 1.0]
+      ngram_gains: [1.0, 2.0, 3.0, 4.0]
       rouge_gain: 60.0
       word_cost: 0.0
-      generic_discount: 0.72
-      sharpness: 1.7
+      short_passage: 75
+      generic_discount: 1.0
+      sharpness: 2.4
       dev_limit: null
 
 score:

@@ -26,6 +26,7 @@ class MinimumRisk(Decode):
     ngram_gains: list[float] = Field(min_length=1)
     rouge_gain: float
     word_cost: float
+    short_passage: PositiveInt
     generic_discount: float
     sharpness: float = Field(ge=1)
 

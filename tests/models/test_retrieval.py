@@ -44,7 +44,7 @@ def test_the_constant_ignores_the_passage():
 def test_the_question_follows_the_passage(estimator):
     model = generator(estimator)
     assert [found[0].text for found in model.propose(NEW, 1)] == [COOKIES, DELETE]
-    assert model.probabilities([*NEW, source("Zzz")]).sum(1) == pytest.approx(1, abs=1e-5)
+    assert model.kinds([*NEW, source("Zzz")]).sum(1) == pytest.approx(1, abs=1e-5)
 
 
 def test_several_questions_differ_and_keep_the_first():

@@ -1,14 +1,13 @@
 """Three estimates of P(question | passage) over the train questions.
 
-Each gives a distribution over groups, and `questions_by_group` turns that into one over
-questions. The constant's one group is the whole corpus, the neighbours' groups are the train
-passages, and the classifier's are the question types.
+Each is a distribution over kinds of question, times each kind's wordings. A kind is a question's
+type, or without types, its own text.
 """
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import Any, cast
 
 import torch
@@ -22,6 +21,7 @@ from qgcore.models.retrieval.settings import Model
 from qgcore.models.retrieval.splices import splices
 from qgcore.models.retrieval.terms import Terms
 
+SPARSE_PARTS = ("columns", "starts", "values")
 _TYPE_SEPARATOR = "|||"
 Rows = Sequence[dict[int, float]]
 
@@ -36,13 +36,8 @@ def sparse(rows: Rows, device: torch.device | None = None) -> tuple[Tensor, Tens
 
 
 def _named(name: str, rows: Rows) -> dict[str, Tensor]:
-    parts = (f"{name}.{part}" for part in ("columns", "starts", "values"))
+    parts = (f"{name}.{part}" for part in SPARSE_PARTS)
     return dict(zip(parts, sparse(rows), strict=True))
-
-
-def _kind(question: Question) -> str:
-    """The training signal: the question's type, or without one, its own text."""
-    return question.type or question.text
 
 
 class Classifier(nn.Module):
@@ -98,23 +93,21 @@ class RetrievalLearner(Learner):
         asked = [question for example in examples for question in example.questions]
         common = Counter(question.text for question in asked).most_common(settings.max_questions)
         self._questions = {text: number for number, (text, _) in enumerate(common)}
-        self._by_topic = Counter(
-            (question.type.rpartition(_TYPE_SEPARATOR)[0], question.text)
-            for question in asked
-            if question.text in self._questions
-        )
-        self._terms, self._kinds = Terms({}), {}
-        if settings.estimator != "constant":
-            self._terms = Terms.build([e.source for e in examples], settings.max_terms)
+        self._asked = [question for question in asked if question.text in self._questions]
+        kinds = sorted(set(map(self._kind, self._asked)))
+        self._kinds = {kind: number for number, kind in enumerate(kinds)}
+        sources = [] if settings.estimator == "constant" else [e.source for e in examples]
+        self._terms = Terms.build(sources, settings.max_terms)
         if settings.estimator == "classifier":
-            kinds = sorted({_kind(q) for q in asked if q.text in self._questions})
-            self._kinds = {kind: number for number, kind in enumerate(kinds)}
             self.classifier = Classifier(settings, len(self._terms.idf), kinds)
 
-    def prepare(self, example: Example) -> Item:
+    def _kind(self, question: Question) -> str:
+        return question.type if self.settings.use_types and question.type else question.text
+
+    def prepare(self, example: Example) -> WeighedItem:
         weights = self._terms.weigh(example.source)
-        # A type that training never saw is an empty target, which adds nothing to the loss.
-        kinds = [_kind(question) for question in example.questions]
+        # A kind that training never saw is an empty target, which adds nothing to the loss.
+        kinds = map(self._kind, example.questions)
         targets = [[self._kinds[kind]] if kind in self._kinds else [] for kind in kinds]
         return WeighedItem(example, list(weights), targets, weights)
 
@@ -126,32 +119,30 @@ class RetrievalLearner(Learner):
         kinds = [kind for item in items for target in item.targets for kind in target]
         return Forward(-scores[rows, kinds].sum(), None)
 
-    def _groups(self) -> list[Counter[int]]:
-        """How often each group holds each question."""
-        estimator = self.settings.estimator
-        size = {"constant": 1, "neighbours": len(self._examples), "classifier": len(self._kinds)}
-        groups = [Counter[int]() for _ in range(size[estimator])]
-        for number, example in enumerate(self._examples):
-            for question in example.questions:
-                if question.text in self._questions:
-                    group = number if estimator == "neighbours" else 0
-                    group = self._kinds.get(_kind(question), group)
-                    groups[group][self._questions[question.text]] += 1
-        return groups
+    def _neighbours(self) -> dict[str, Tensor]:
+        """The train passages and their votes, in which a crowded passage counts for less."""
+        items = [item for item in map(self.prepare, self._examples) if item.tokens]
+        votes = [
+            {kind: n / item.tokens**0.5 for kind, n in Counter(chain(*item.targets)).items()}
+            for item in items
+        ]
+        return _named("passages", [item.weights for item in items]) | _named("votes", votes)
 
     def stored(self) -> tuple[dict[str, Tensor], dict[str, Any]]:
-        settings, groups = self.settings, self._groups()
-        # A power below 1 evens out a group's wordings, which new data mixes differently.
-        evened = [{q: n**settings.wording_power for q, n in row.items()} for row in groups]
+        settings, wordings = self.settings, [Counter[int]() for _ in self._kinds]
+        for question in self._asked:
+            wordings[self._kinds[self._kind(question)]][self._questions[question.text]] += 1
+        # A power below 1 evens out a kind's wordings, which new data mixes differently.
+        evened = [{q: n**settings.wording_power for q, n in row.items()} for row in wordings]
         shares = [{q: n / sum(row.values()) for q, n in row.items()} for row in evened]
-        sizes = torch.tensor([float(row.total()) for row in groups])
-        tensors = self.state_dict() | _named("questions_by_group", shares)
-        tensors["prior"] = sizes / sizes.sum()
-        if settings.estimator == "neighbours":
-            tensors |= _named("passages", [self._terms.weigh(e.source) for e in self._examples])
+        tensors = self.state_dict() | _named("wordings", shares)
+        tensors["prior"] = torch.tensor([row.total() / len(self._asked) for row in wordings])
+        if settings.estimator != "constant":
+            tensors |= self._neighbours()
+        by_topic = Counter((q.type.rpartition(_TYPE_SEPARATOR)[0], q.text) for q in self._asked)
         return tensors, {
             "questions": [*self._questions],
-            "splices": splices(self._by_topic, settings.splices),
+            "splices": splices(by_topic, settings.splices),
             "idf": self._terms.idf,
             "kinds": [*self._kinds],
         }
