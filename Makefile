@@ -28,3 +28,4 @@ test: $(INSTALLED)
 # Needs the SQuAD features: `dvc repro embed@squad`.
 bench: $(INSTALLED)
 	.venv/bin/python -m benchmarks.training
+	.venv/bin/python -m benchmarks.serve_latency

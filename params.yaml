@@ -158,7 +158,7 @@ recurrent:
       dropout: 0.3
     train:
       seed: 1
-      epochs: 6
+      epochs: 3
       max_steps: null
       batch_size: 8
       optimizer: adam           # paper: sgd
