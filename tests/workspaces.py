@@ -1,16 +1,20 @@
 """Temporary workspaces that run the real dvc.yaml. conftest.py has the fixtures."""
 
+import csv
 import json
 import os
 import re
 import shutil
 import subprocess
 import sys
+from contextlib import chdir
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 
 from ruamel.yaml import YAML
 
+from qgcore.stages.runner import Stage
 from qgcore.workspace.init import init_workspace
 
 SAMPLE_RUNS = ("sample-cqg", "sample-constrained")
@@ -95,6 +99,12 @@ class Workspace:
         """Run one stage's command without DVC."""
         return self.run(*stage_command(stage, name), fails=fails)
 
+    def stages_in_process(self, name, *stages):
+        """Run stages in the test's own process, which loads torch and spaCy only once."""
+        with chdir(self.path):
+            for stage in stages:
+                import_module(f"qgcore.stages.{stage}").main(Stage(name))
+
     def repro(self, *arguments):
         """Run `dvc repro`, and return the names of the stages that it ran."""
         return set(re.findall(r"Running stage '(.+?)'", self.dvc("repro", *arguments)))
@@ -105,6 +115,10 @@ class Workspace:
 
     def metrics(self, run):
         return json.loads((self / f"reports/metrics/{run}.json").read_text())
+
+    def curve(self, run):
+        with (self / f"reports/curves/{run}.csv").open(newline="") as file:
+            return [{k: float(v) for k, v in row.items()} for row in csv.DictReader(file)]
 
     def weights(self, run):
         return (self / f"models/{run}/weights/model.safetensors").read_bytes()

@@ -69,7 +69,6 @@ def upgrade_workspace(folder: Path) -> dict[str, Any]:
 
     Returns the keys that its params.yaml lacks, each with the value that a new workspace has.
     """
-    missing = _missing_params(Params(folder / PARAMS_FILE))
     if not ((folder / _PIPELINE_FILE).is_file() and (folder / "qgcore").is_dir()):
         raise QgError(f"{folder} is not a qgcore workspace. `qg init DIR` makes one.")
     if folder.resolve() == _INSTALLATION:
@@ -77,6 +76,7 @@ def upgrade_workspace(folder: Path) -> dict[str, Any]:
     if changes := _git(folder, "status", "--short", "--untracked-files=all", "--", *_UPGRADED):
         raise QgError(f"An upgrade would lose these changes. Commit or undo them first:\n{changes}")
 
+    missing = _missing_params(Params(folder / PARAMS_FILE))
     with _explained(folder), TemporaryDirectory(".partial", ".", folder) as scratch:
         _copy_code(Path(scratch))
         for name in _UPGRADED:
