@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 FILTER_MODEL = "deepset/tinyroberta-squad2"
 _MIN_OVERLAP = 0.6
-_MIN_PROBABILITY = 0.15
+_MIN_PROBABILITY = 0.3
 # The beam's runners-up cost nothing, and stand in for a first choice that is badly worded.
 _CANDIDATES = 6
 
@@ -89,7 +89,7 @@ def _about_answers(model: Model, passages: list[tuple[Passage, Parsed]], variant
     each = 1 if "aux" in model.view.controls else variants
     for (origin, request), candidates in zip(asked, proposals, strict=True):
         answer_text = origin.text[slice(*request.answer or (0, 0))]
-        flaws = [flaw(candidate.text, answer_text) for candidate in candidates]
+        flaws = [flaw(candidate.text, answer_text, origin.text) for candidate in candidates]
         sound = [c for c, found in zip(candidates, flaws, strict=True) if not found]
         drafts += [_Draft(origin, request, candidate) for candidate in sound[:each]]
         if not sound:

@@ -13,8 +13,14 @@ _FILLERS = frozenset(
 )
 _QUESTION_WORDS = frozenset({"what", "which", "who", "whom", "when", "where", "why", "how"})
 _PRONOUNS = frozenset({"he", "she", "him", "his", "her", "it", "its", "they", "them", "their"})
-_POINTER = re.compile(r"\b(this|these|those|the following|above|below)\b(?! [A-Z])")
-_MIN_CONTENT_WORDS = 2
+# Words that any question could hold, and that say nothing of its subject.
+_GENERIC = frozenset(
+    {"type", "kind", "name", "purpose", "term", "year", "many", "much", "long", "also", "other"}
+    | {"can", "may", "will", "would", "should", "must", "not", "from", "about", "if", "there"}
+    | {"i", "we", "us", "our", "you", "your", "my", "use", "used", "need", "needed", "happens"}
+)
+_POINTER = re.compile(r"\b(this|these|those|such(?! as)|the following|above|below)\b(?! [A-Z])")
+_MIN_TOPIC_WORDS = 3
 # The share of their words that two questions have in common.
 _SAME_QUESTION, _SAME_WITH_SAME_ANSWER = 0.85, 0.7
 _MAX_NEIGHBOURS = 200
@@ -39,7 +45,13 @@ def _dangles(question: str) -> bool:
     return not has_name and (len(earlier) < 3 or words[first] in ("he", "she", "him", "his", "her"))
 
 
-def flaw(question: str, answer: str) -> str | None:
+def _names(question: str) -> list[str]:
+    """Capitalised words after the first, and numbers."""
+    words = re.findall(r"\w+", question)[1:]
+    return [word.lower() for word in words if word[0].isdigit() or (word[0].isupper() and word[1:])]
+
+
+def flaw(question: str, answer: str, passage: str) -> str | None:
     """Why a question should be dropped, judged by its wording alone."""
     words, answer_words = words_of(question), content_words(answer)
     repeats = Counter(zip(words, words[1:], words[2:], strict=False))
@@ -48,8 +60,11 @@ def flaw(question: str, answer: str) -> str | None:
         return "malformed"
     if answer_words and len(answer_words.intersection(words)) > 0.6 * len(answer_words):
         return "gave the answer away"
-    topic = content_words(question) - _QUESTION_WORDS - _PRONOUNS
-    if len(topic) < _MIN_CONTENT_WORDS or _dangles(question):
+    names, lowered = _names(question), passage.lower()
+    if any(name not in lowered for name in names):
+        return "named something that is not in the passage"
+    topic = content_words(question) - _QUESTION_WORDS - _PRONOUNS - _GENERIC
+    if len(topic) + bool(names) < _MIN_TOPIC_WORDS or _dangles(question):
         return "did not stand alone"
     return None
 

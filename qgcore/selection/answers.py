@@ -11,11 +11,12 @@ _QUANTITIES = ("DATE", "TIME", "MONEY", "PERCENT", "QUANTITY", "CARDINAL")
 _CLAUSE_OPENERS = frozenset({"because", "to", "if", "when", "unless", "so", "after", "until"})
 _POINTERS = frozenset(
     {"this", "that", "these", "those", "such", "following", "other", "same", "above", "below"}
+    | {"certain", "various", "what", "which", "example", "time"}
 )
 _MAX_TOKENS = 22
 _MIN_SENTENCE_TOKENS = 5
 # One answer is tried for about this many tokens of a sentence.
-_TOKENS_PER_ANSWER = 10
+_TOKENS_PER_ANSWER = 14
 
 Ranked = tuple[float, range]
 
@@ -23,7 +24,7 @@ Ranked = tuple[float, range]
 def _extent(tree: Tree, tokens: list[int]) -> range:
     """From the first token to the last, less the punctuation at either end."""
     passage = tree.passage
-    kept = [token for token in tokens if passage.pos[token] != "PUNCT"] or tokens
+    kept = [token for token in tokens if passage.pos[token] not in ("PUNCT", "CCONJ")] or tokens
     stop = kept[-1] + 1
     text = passage.phrase(range(kept[0], stop))
     unclosed = text.count("(") > text.count(")") or text.count("“") > text.count("”")
@@ -59,7 +60,10 @@ def _noun_phrases(tree: Tree, sentence: range) -> Iterator[Ranked]:
         if len(whole) > _MAX_TOKENS // 2 and not is_list:
             whole = _extent(tree, tree.below(head, ASIDES | {"prep"}))
         words = sum(map(passage.is_content, whole))
-        if _POINTERS.isdisjoint(word.lower() for word in passage.words[whole.start : head + 1]):
+        # A lone noun that the passage keeps using, such as "data", tells a reader nothing.
+        is_theme = words == 1 and passage.words.count(passage.words[head]) > 1
+        opening = (word.lower() for word in passage.words[whole.start : head + 1])
+        if _POINTERS.isdisjoint(opening) and not is_theme:
             depth = sum(1 for _ in tree.ancestors(head))
             yield 1.2 + 0.4 * min(words, 3) + 0.5 * is_list - 0.12 * depth, whole
 
@@ -93,7 +97,13 @@ def choose_answers(tree: Tree) -> list[Span]:
         taken: list[range] = []
         for worth, tokens in sorted(found, key=lambda candidate: -candidate[0]):
             is_free = all(tokens.stop <= o.start or o.stop <= tokens.start for o in taken)
-            if worth > 0 and is_free and len(tokens) <= min(_MAX_TOKENS, len(sentence) - 3):
+            is_whole = tree.passage.phrase(tokens).count('"') % 2 == 0
+            if (
+                worth > 0
+                and is_free
+                and is_whole
+                and len(tokens) <= min(_MAX_TOKENS, len(sentence) - 3)
+            ):
                 taken.append(tokens)
         chosen += taken[: 1 + len(sentence) // _TOKENS_PER_ANSWER]
     return sorted(tree.passage.span(tokens) for tokens in chosen)

@@ -11,6 +11,7 @@ _OBJECTS = frozenset({"dobj", "attr", "acomp", "oprd", "xcomp", "prt"})
 _CIRCUMSTANCES = frozenset({"prep", "agent", "npadvmod", "dative"})
 _PERSONAL = frozenset({"he", "she", "his", "her"})
 _THIRD_PERSON = _PERSONAL | {"it", "its", "they", "their"}
+_EMPTY = frozenset({"such", "example", "including", "also", "various"})
 _MAX_PHRASE_TOKENS = 9
 _ENOUGH_WORDS = 4
 
@@ -79,7 +80,8 @@ def choose_auxiliary(tree: Tree, answer: Span) -> list[list[int]]:
 
     def content(tokens: Iterable[int]) -> list[int]:
         """As in training: content words, each with its whole entity, and never the answer."""
-        words = (token for token in tokens if passage.is_content(token) and token not in inside)
+        words = (t for t in tokens if passage.is_content(t) and t not in inside)
+        words = (t for t in words if passage.words[t].lower() not in _EMPTY)
         return sorted({t for token in words for t in passage.entity_around(token)} - {*inside})
 
     def beside(relations: frozenset[str]) -> list[list[int]]:
@@ -95,6 +97,12 @@ def choose_auxiliary(tree: Tree, answer: Span) -> list[list[int]]:
     core = clause + who
     while circumstances and len(content(core)) < _ENOUGH_WORDS:
         core += circumstances.pop(0)
+    # A clause that says too little by itself borrows from the one that it hangs on.
+    for above in tree.ancestors(verb):
+        if len(content(core)) < _ENOUGH_WORDS - 1:
+            parts = tree.children(above, _OBJECTS | SUBJECTS)
+            own = {verb, *tree.ancestors(verb)}
+            core += [above, *(t for part in parts if part not in own for t in _phrase(tree, part))]
 
     appositions = [] if subject is None else tree.children(subject, {"appos"})
     options = [core, *(clause + _phrase(tree, other) for other in appositions)]
