@@ -24,7 +24,7 @@ _FRESH = "Fresh"
 
 def _task(name: str, work: Callable[[], Any], **options: Any) -> Task:
     # DVC is the only cache.
-    return task(
+    return Task(
         work, name=name, task_run_name=name, cache_policy=NO_CACHE, persist_result=False, **options
     )
 

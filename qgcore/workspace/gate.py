@@ -77,7 +77,8 @@ def judge(pipeline: Pipeline, gate: Gate, log: Log) -> Verdict:
         if "dev" not in candidate:
             raise QgError(f"{gate.run} has no dev score, and the gate never decides on test.")
         score, conditions = candidate["dev"][gate.metric], _conditions(candidate)
-        reason, accepted = f"{gate.run} scores {score:.2f} dev {gate.metric}", {}
+        reason = f"{gate.run} scores {score:.2f} dev {gate.metric}"
+        accepted: Metrics = {}
         if copy:
             record = read_json(copy / promotion.ACCEPTED_FILE)
             accepted = record["metrics"] if record["conditions"] == conditions else {}
