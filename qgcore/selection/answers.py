@@ -16,7 +16,9 @@ _POINTERS = frozenset(
 _MAX_TOKENS = 22
 _MIN_SENTENCE_TOKENS = 5
 # One answer is tried for about this many tokens of a sentence.
-_TOKENS_PER_ANSWER = 14
+_TOKENS_PER_ANSWER = 18
+# Names and numbers are worth about 3, and a lone noun deep in its sentence about 1.
+_MIN_WORTH = 1.45
 
 Ranked = tuple[float, range]
 
@@ -98,12 +100,8 @@ def choose_answers(tree: Tree) -> list[Span]:
         for worth, tokens in sorted(found, key=lambda candidate: -candidate[0]):
             is_free = all(tokens.stop <= o.start or o.stop <= tokens.start for o in taken)
             is_whole = tree.passage.phrase(tokens).count('"') % 2 == 0
-            if (
-                worth > 0
-                and is_free
-                and is_whole
-                and len(tokens) <= min(_MAX_TOKENS, len(sentence) - 3)
-            ):
+            fits = len(tokens) <= min(_MAX_TOKENS, len(sentence) - 3)
+            if worth >= _MIN_WORTH and is_free and is_whole and fits:
                 taken.append(tokens)
         chosen += taken[: 1 + len(sentence) // _TOKENS_PER_ANSWER]
     return sorted(tree.passage.span(tokens) for tokens in chosen)
