@@ -260,10 +260,10 @@ t5:
       aux: gold
       beam: 4
       patience: 2
-      length_penalty: 1.5
+      length_penalty: 1.35
       max_tokens: 48
       block_repeats: 4
-      dev_limit: 1000
+      dev_limit: 300
   policy:                       # Lamba and Hsu's T5-small+NER
     model:
       input: passage
