@@ -27,10 +27,11 @@ _OPEN_SECTIONS = ("corpora", "downloads", "mining", "recurrent", "t5", "retrieva
 
 _OUTPUTS = (
     *(layout.RAW, layout.INGESTED, layout.FEATURES, layout.VECTORS, layout.MINED),
-    *(layout.PREDICTIONS, layout.MODELS, layout.CHECKPOINTS.parent, "dvc_plots", ".venv"),
+    *(layout.PREDICTIONS, layout.CHECKPOINTS.parent, "dvc_plots", ".venv"),
 )
 _WRITTEN = {
-    ".gitignore": "__pycache__/\n" + "".join(f"/{Path(p).as_posix()}/\n" for p in _OUTPUTS),
+    ".gitignore": "__pycache__/\n/models/*\n!/models/promoted\n"
+    + "".join(f"/{Path(p).as_posix()}/\n" for p in _OUTPUTS),
     ".dvcignore": "__pycache__/\n*.pyc\n.*.partial\n",
     ".dvc/.gitignore": "/config.local\n/tmp\n/cache\n",
     ".dvc/config": "[core]\n    analytics = false\n    check_update = false\n",
