@@ -54,9 +54,9 @@ def _names(question: str) -> list[str]:
 def flaw(question: str, answer: str, passage: str) -> str | None:
     """Why a question should be dropped, judged by its wording alone."""
     words, answer_words = words_of(question), content_words(answer)
-    repeats = Counter(zip(words, words[1:], words[2:], strict=False))
-    stutters = any(a == b for a, b in pairwise(words))
-    if not question.endswith("?") or stutters or max(repeats.values(), default=2) > 1:
+    phrases = Counter(pair for pair in pairwise(words) if _FILLERS.isdisjoint(pair))
+    repeats = any(a == b for a, b in pairwise(words)) or max(phrases.values(), default=0) > 1
+    if not question.endswith("?") or repeats:
         return "malformed"
     if answer_words and len(answer_words.intersection(words)) > 0.6 * len(answer_words):
         return "gave the answer away"

@@ -16,6 +16,7 @@ PASSAGE = "Ada Verne built the Wend mill in 1850."
     [
         ("Who built the Wend mill?", None),
         ("Who built the Wend mill", "malformed"),
+        ("Which old mill owner built the old mill?", "malformed"),
         ("Who built built the Wend mill?", "malformed"),
         ("Which Ada Verne built the mill?", "gave the answer away"),
         ("Who built the Adobe mill?", "named something that is not in the passage"),
