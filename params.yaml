@@ -263,6 +263,7 @@ t5:
       length_penalty: 1.35
       max_tokens: 48
       block_repeats: 4
+      missed_aux_cost: 0.15
       dev_limit: 300
   policy:                       # Lamba and Hsu's T5-small+NER
     model:
@@ -301,6 +302,7 @@ t5:
       length_penalty: 0.0
       max_tokens: 40
       block_repeats: 0
+      missed_aux_cost: 0.0
       dev_limit: null
 
 retrieval:

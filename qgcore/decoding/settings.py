@@ -22,6 +22,10 @@ class Search(Decode):
         return log_probability / length**self.length_penalty
 
 
+class T5Search(Search):
+    missed_aux_cost: float
+
+
 class MinimumRisk(Decode):
     ngram_gains: list[float] = Field(min_length=1)
     rouge_gain: float
@@ -32,4 +36,4 @@ class MinimumRisk(Decode):
 
 
 def decode_schema(family: Family) -> type[Decode]:
-    return MinimumRisk if family == "retrieval" else Search
+    return {"recurrent": Search, "t5": T5Search, "retrieval": MinimumRisk}[family]

@@ -13,13 +13,14 @@ from transformers import T5Config, T5ForConditionalGeneration
 
 from qgcore.batching.padding import padded
 from qgcore.decoding.recurrent.generator import RecurrentGenerator
+from qgcore.decoding.settings import T5Search
 from qgcore.decoding.t5.generator import T5Generator, _merge_and_convert
 from qgcore.hub import pretrained_folder
 from qgcore.models.t5.learner import T5Learner
 from qgcore.models.t5.settings import Model
 from qgcore.objectives.constraints import itemset_reward, no_entity, repeated_word
 from qgcore.scoring.constraints import constraint_rates
-from tests.builders import example, recurrent_learner, search, setting, train
+from tests.builders import example, recurrent_learner, setting, train
 
 ENTITIES = frozenset({"cookies", "third party", "geolocation"})
 ITEMSET = {"collect": 0.5, "data": 1.0}
@@ -112,7 +113,7 @@ def test_each_constraint_has_a_gradient(learner, name):
 
 
 def decoded(learner, sources, folder):
-    greedy = search(beam=1, patience=1, block_repeats=0)
+    greedy = setting(T5Search, "t5", "policy", "decode")
     if isinstance(learner, T5Learner):
         folder.mkdir()
         save_file(learner.stored()[0], folder / "tuned")

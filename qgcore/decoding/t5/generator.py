@@ -1,6 +1,7 @@
 """T5 decoding through CTranslate2. Once a model is converted, this imports no torch."""
 
 import math
+import re
 import shutil
 from collections.abc import Sequence
 from hashlib import file_digest
@@ -12,7 +13,7 @@ import ctranslate2
 
 from qgcore.converted import convert, converted, identity, runtime_options
 from qgcore.decoding.generator import Candidate
-from qgcore.decoding.settings import Search
+from qgcore.decoding.settings import T5Search
 from qgcore.examples import Source
 from qgcore.hub import pretrained_folder
 from qgcore.models.stored import TENSORS_FILE, Description
@@ -22,8 +23,12 @@ from qgcore.models.t5.text import Pieces, prompt
 _BATCH_SIZE = 16
 
 
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.lower()))
+
+
 class T5Generator:
-    def __init__(self, folder: Path, settings: Model, search: Search, device: str) -> None:
+    def __init__(self, folder: Path, settings: Model, search: T5Search, device: str) -> None:
         self._settings, self._search = settings, search
         self._pieces = Pieces(settings.base)
         self._translator = ctranslate2.Translator(str(folder), **runtime_options(device))
@@ -32,17 +37,14 @@ class T5Generator:
 
     def _ranked(self, result: Any, source: Source, count: int) -> list[Candidate]:
         search, tokenizer = self._search, self._pieces.tokenizer
-        ranked = sorted(
-            zip(result.hypotheses, result.scores, strict=True),
-            key=lambda found: -search.score(found[1], len(found[0]) + 1),
-        )
-        return [
-            Candidate(
-                self._pieces.decode([tokenizer.token_to_id(p) or 0 for p in pieces], source.text),
-                math.exp(score / (len(pieces) + 1)),
-            )
-            for pieces, score in ranked[:count]
-        ]
+        wanted = _words(" ".join(source.aux_phrases()))
+        scored = []
+        for pieces, total in zip(result.hypotheses, result.scores, strict=True):
+            text = self._pieces.decode([tokenizer.token_to_id(p) or 0 for p in pieces], source.text)
+            missed = search.missed_aux_cost * len(wanted - _words(text))
+            candidate = Candidate(text, math.exp(total / (len(pieces) + 1)))
+            scored.append((search.score(total, len(pieces) + 1) - missed, candidate))
+        return [candidate for _, candidate in sorted(scored, key=lambda one: -one[0])[:count]]
 
     def propose(self, sources: Sequence[Source], count: int) -> list[list[Candidate]]:
         search, pieces = self._search, self._pieces
@@ -78,7 +80,7 @@ def _merge_and_convert(base: Path, tuned: Path, settings: Model, target: Path) -
         convert(Path(scratch), target)
 
 
-def load(weights: Path, description: Description, search: Search, device: str) -> T5Generator:
+def load(weights: Path, description: Description, search: T5Search, device: str) -> T5Generator:
     settings = Model.model_validate(description.model)
     base, tuned = pretrained_folder(settings.base), weights / TENSORS_FILE
     with tuned.open("rb") as file:
