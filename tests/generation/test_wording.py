@@ -54,7 +54,7 @@ def options(text, answer):
 
 def test_dates_and_reasons_are_answers_but_questions_and_fragments_hold_none():
     text = "The path closed in 1850 because puffins nest there each year. Was it built in 1700?"
-    assert [text[slice(*span)] for span in choose_answers(tree_of(text))][0] == "1850"
+    assert choose_answers(tree_of(text))[0] == span_of(text, "1850")
     reason = "The path is closed because puffins nest beside it."
     assert choose_answers(tree_of(reason)) == [span_of(reason, "because puffins nest beside it")]
     assert choose_answers(tree_of("Was it built in 1700?")) == []
