@@ -36,4 +36,6 @@ class MinimumRisk(Decode):
 
 
 def decode_schema(family: Family) -> type[Decode]:
-    return {"recurrent": Search, "t5": T5Search, "retrieval": MinimumRisk}[family]
+    if family == "retrieval":
+        return MinimumRisk
+    return T5Search if family == "t5" else Search
