@@ -32,8 +32,8 @@ def lighthouse(model):
 
 @pytest.fixture
 def folder(tmp_path):
-    (tmp_path / "mill.txt").write_text(MILL)
-    (tmp_path / "ferry.md").write_text(f"# Ferry\n\n{FERRY}")
+    (tmp_path / "mill.txt").write_text(f"{MILL} A winter flood destroyed the wheel in 1911.")
+    (tmp_path / "ferry.md").write_text(f"# Ferry\n\n{FERRY} The island crossing takes 45 minutes.")
     return tmp_path
 
 
