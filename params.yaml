@@ -111,6 +111,7 @@ recurrent:
       feature_size: 8
       vocabulary: 20000
       output_words: 3000        # paper: null, the whole vocabulary
+      shortlist: 800            # paper: null, the whole softmax
       vectors: frozen           # paper: tuned
       dropout: 0.3
     train:
@@ -154,6 +155,7 @@ recurrent:
       feature_size: 8
       vocabulary: 20000
       output_words: 3000
+      shortlist: null
       vectors: none
       dropout: 0.3
     train:
@@ -197,6 +199,7 @@ recurrent:
       feature_size: 8
       vocabulary: 150
       output_words: 60
+      shortlist: null
       vectors: none
       dropout: 0.2
     train:
@@ -281,7 +284,7 @@ t5:
     train:
       seed: 1
       epochs: 2
-      max_steps: null
+      max_steps: 160            # 0.3 epochs; null trains for `epochs`
       batch_size: 4
       optimizer: adam
       learning_rate: 0.0005
@@ -290,9 +293,9 @@ t5:
       schedule: linear
       warmup: 0.02
       clip_norm: 1.0
-      evaluate_every: 200
+      evaluate_every: 40
       patience: 2
-      dev_limit: 100
+      dev_limit: 40
       drop_without_aux: false
       constraints: {c1: 0.0, c2: 0.0, c3: 0.0}
     decode:
@@ -387,6 +390,10 @@ catalog:
     squad-cqg1-l: {corpus: squad, family: recurrent, recipe: cqg, model: {strategy: 1}}
     squad-cqg-no-aux: {corpus: squad, family: recurrent, recipe: cqg, model: {controls: [answer]}}
     squad-cqg-no-answer: {corpus: squad, family: recurrent, recipe: cqg, model: {controls: [aux]}}
+    squad-learn2ask:
+      {corpus: squad, family: recurrent, recipe: cqg, model: {cell: lstm, controls: [], features: [], copy_gate: false, output_words: 8000}}
+    squad-nqgpp:                # the same parts as squad-cqg-no-aux, so it takes another seed
+      {corpus: squad, family: recurrent, recipe: cqg, model: {controls: [answer]}, train: {seed: 2}}
     squad-t5-controlled: {corpus: squad, family: t5, recipe: controlled}
     policyqa-nqg:
       {corpus: policyqa, family: recurrent, recipe: seq2seq, model: {cell: lstm, bidirectional: true, features: [], word_size: 300, vectors: frozen}}
@@ -408,6 +415,15 @@ catalog:
       {corpus: policyqa, family: recurrent, recipe: seq2seq, train: {constraints: {c2: 0.2}}}
     policyqa-attn-ner-c3:
       {corpus: policyqa, family: recurrent, recipe: seq2seq, train: {constraints: {c3: 0.2}}}
+    policyqa-attn-ner-seed2: {corpus: policyqa, family: recurrent, recipe: seq2seq, train: {seed: 2}}
+    policyqa-attn-ner-all-seed2:
+      {corpus: policyqa, family: recurrent, recipe: seq2seq, train: {seed: 2, constraints: {c1: 0.2, c2: 0.2, c3: 0.2}}}
+    policyqa-attn-ner-seed3: {corpus: policyqa, family: recurrent, recipe: seq2seq, train: {seed: 3}}
+    policyqa-attn-ner-all-seed3:
+      {corpus: policyqa, family: recurrent, recipe: seq2seq, train: {seed: 3, constraints: {c1: 0.2, c2: 0.2, c3: 0.2}}}
+    policyqa-shuffled-attn-ner: {corpus: policyqa-shuffled, family: recurrent, recipe: seq2seq}
+    policyqa-shuffled-attn-ner-all:
+      {corpus: policyqa-shuffled, family: recurrent, recipe: seq2seq, train: {constraints: {c1: 0.2, c2: 0.2, c3: 0.2}}}
     policyqa-t5: {corpus: policyqa, family: t5, recipe: policy, model: {entity_input: false}}
     policyqa-t5-ner: {corpus: policyqa, family: t5, recipe: policy}
     policyqa-t5-ner-c1:
@@ -424,6 +440,13 @@ catalog:
     squad-t5-controlled-new-wiki:
       {run: squad-t5-controlled, corpus: new-wiki, family: t5, recipe: controlled}
   corpora:
+    policyqa-shuffled:          # the second paper's split
+      path: data/raw/policyqa
+      files: {train: train.json, dev: dev.json, test: test.json}
+      split: shuffled
+      domain: privacy
+      vectors: null
+      aux_required: false
     new-wiki:
       path: data/raw/squadshifts
       files: {test: new_wiki_v1.0.json}

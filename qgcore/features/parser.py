@@ -7,7 +7,9 @@ from itertools import accumulate
 import spacy
 from spacy.matcher import PhraseMatcher
 from spacy.tokens import Doc, Span
-from spacy.util import filter_spans
+from spacy.util import filter_spans, minibatch
+from thinc.api import use_ops
+from threadpoolctl import ThreadpoolController
 
 from qgcore.domain import Language
 from qgcore.examples import Parsed
@@ -20,7 +22,10 @@ _BATCH_SIZE = 16
 class Parser:
     def __init__(self, language: Language) -> None:
         unused = ["lemmatizer", "senter", *([] if language.entities.statistical else ["ner"])]
-        self._nlp = spacy.load(pipeline_folder(language.pipeline), exclude=unused)
+        # NumPy's matrix products are faster than those of the BLIS build that thinc brings.
+        with use_ops("numpy", use_blis=False):
+            self._nlp = spacy.load(pipeline_folder(language.pipeline), exclude=unused)
+        self._threads = ThreadpoolController()
         self._matcher = PhraseMatcher(self._nlp.vocab, attr="LOWER")
         for label, phrases in language.entities.patterns.items():
             self._matcher.add(label, [self._nlp.make_doc(phrase) for phrase in phrases])
@@ -41,8 +46,11 @@ class Parser:
         return doc
 
     def parse(self, texts: Iterable[str]) -> Iterator[Parsed]:
-        for doc in self._nlp.pipe(texts, batch_size=_BATCH_SIZE):
-            yield _as_data(self._merge_domain_entities(doc))
+        for batch in minibatch(texts, _BATCH_SIZE):
+            # The products are too small to share out, and idle threads would spin on other cores.
+            with self._threads.limit(limits=1, user_api="blas"):
+                docs = list(self._nlp.pipe(batch))
+            yield from (_as_data(self._merge_domain_entities(doc)) for doc in docs)
 
     def tokenize(self, text: str) -> Parsed:
         """Tokens and domain entities alone, which is all that questions need."""

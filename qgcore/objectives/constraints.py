@@ -10,7 +10,6 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from qgcore.batching.padding import padded
 from qgcore.models.base import Distribution
 
 
@@ -18,6 +17,13 @@ def _later(values: Tensor, steps: int) -> Tensor:
     """[N, T, ...] -> the values `steps` later, zero past the end."""
     trailing = (0, 0) * (values.dim() - 2)
     return pad(values, (*trailing, 0, steps))[:, steps:]
+
+
+def _goes_on(output: Distribution, probabilities: Tensor) -> Tensor:
+    """[N, T]: the chance that a step continues a word."""
+    if not output.continues_word.any():
+        return probabilities.new_zeros(probabilities.shape[:2])
+    return probabilities @ output.continues_word.to(probabilities)
 
 
 def absence(output: Distribution, phrases: Iterable[str], rows: slice = slice(None)) -> Tensor:
@@ -29,13 +35,16 @@ def absence(output: Distribution, phrases: Iterable[str], rows: slice = slice(No
             by_length.setdefault(len(spelling), []).append([column[token] for token in spelling])
 
     probabilities = output.probabilities[rows]
-    goes_on = probabilities @ output.continues_word.to(probabilities)
+    goes_on = _goes_on(output, probabilities)
+    # One selection for all, since each has a gradient as large as the whole distribution.
+    places = [step for group in by_length.values() for step in zip(*group, strict=True)]
+    columns = output.ids.new_tensor([place for step in places for place in step])
+    selected = iter(probabilities.index_select(2, columns).split([*map(len, places)] or 1, 2))
     absent = probabilities.new_ones(len(probabilities))
-    for length, spellings in by_length.items():
-        columns = padded(spellings, probabilities.device)
+    for length in by_length:
         written = 1 - _later(goes_on, length)[:, :, None]
         for step in range(length):
-            written = written * _later(probabilities.index_select(2, columns[:, step]), step)
+            written = written * _later(next(selected), step)
         # Spellings of one length exclude each other at a step, so their chances add.
         absent = absent * (1 - written.sum(2)).prod(1)
     return absent
@@ -57,12 +66,11 @@ def repeated_word(output: Distribution) -> Tensor:
     """C2: the probability that some word, of any number of pieces, comes twice in a row."""
     probabilities = output.probabilities
     # [N, T, T]: the chance that two steps hold the same first piece, or the same later piece.
-    same_start, same_rest = (
-        (probabilities * kind) @ probabilities.mT
-        for kind in (output.starts_word, output.continues_word)
-    )
-    goes_on = probabilities @ output.continues_word.to(probabilities)
-    longest = probabilities.shape[1] // 2 if output.continues_word.any() else 1
+    same_start = same_rest = (probabilities * output.starts_word) @ probabilities.mT
+    goes_on, longest = _goes_on(output, probabilities), 1
+    if output.continues_word.any():
+        same_rest = (probabilities * output.continues_word) @ probabilities.mT
+        longest = probabilities.shape[1] // 2
     never = probabilities.new_ones(len(probabilities))
     for length in range(1, longest + 1):
         start, rest = (same.diagonal(length, 1, 2) for same in (same_start, same_rest))

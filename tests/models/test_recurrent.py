@@ -15,6 +15,10 @@ def cell_step(kind, projected, state, recurrent):
     return tuple(x[0] for x in torch.lstm_cell(projected[None], [s[None] for s in state], *weights))
 
 
+def embed(net, ids):
+    return net.words(torch.tensor([i if i < net.words.num_embeddings else UNKNOWN for i in ids]))
+
+
 def first_state(kind, hidden):
     return (hidden,) if kind == "gru" else (hidden, torch.zeros_like(hidden))
 
@@ -23,7 +27,7 @@ def literal_encoding(net, item):
     """Equations 2 to 5, for one source."""
     kind, encoder = net.settings.cell, net.encoder
     tags = [table(torch.tensor(row)) for table, row in zip(net.tags, item.tags, strict=True)]
-    v = torch.cat([net.embed(torch.tensor(item.source)), *tags], 1)
+    v = torch.cat([embed(net, item.source), *tags], 1)
     directions, lasts = [], []
     for direction, recurrent in enumerate(encoder.recurrent):
         matrix = torch.cat([part[direction] for part in encoder.input])
@@ -43,7 +47,7 @@ def literal_loss(learner, item, target):
     state, loss = first_state(settings.cell, d_0), 0
     c = e.new_zeros(e.shape[1] if settings.attention_size else 0)
     for previous, gold in zip([START, *target], target, strict=False):
-        v = net.embed(torch.tensor(previous))
+        v = embed(net, [previous])[0]
         projected = net.from_word(v) + (c @ net.from_context if settings.attention_size else 0)
         state = cell_step(settings.cell, projected, state, net.from_hidden)
         d = state[0]

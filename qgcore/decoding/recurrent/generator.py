@@ -14,7 +14,7 @@ from qgcore.decoding.recurrent.beam import beam_search
 from qgcore.decoding.recurrent.surface import readable
 from qgcore.decoding.settings import Search
 from qgcore.examples import Source
-from qgcore.models.recurrent.network import Decoder, Encoded, Network, Step, final_distribution
+from qgcore.models.recurrent.network import Decoder, Encoded, Network, final_distribution
 from qgcore.models.recurrent.settings import Model
 from qgcore.models.recurrent.vocabulary import END, START, Vocabulary
 from qgcore.models.stored import TENSORS_FILE, Description
@@ -39,9 +39,11 @@ class CopyStepper:
 
     def log_probabilities(self, last: Tensor) -> Tensor:
         network, sources = self._network, len(self.word_ids)
-        word = network.embed(self.word_ids.gather(1, last.view(sources, -1)).flatten())
-        step = self._step = self._decoder.step(network.from_word(word), self._step)
-        scores, gate = network.predict(step.context, step.state[0], word)
+        words = self.word_ids.gather(1, last.view(sources, -1)).flatten()
+        for_gates, for_readout = network.read_words(words)
+        step = self._step = self._decoder.step(for_gates, self._step)
+        readout, gate = network.predict(step.context, step.state[0], for_readout)
+        scores = network.output(readout).log_softmax(1)
         if network.settings.copy_gate:
             columns = self._columns.repeat_interleave(len(last) // sources, 0)
             width = self.word_ids.shape[1]
@@ -50,8 +52,7 @@ class CopyStepper:
         return scores
 
     def reorder(self, rows: Tensor, sources: Tensor) -> None:
-        step = self._step
-        self._step = Step(tuple(part[rows] for part in step.state), step.context[rows], rows[:0])
+        self._step = self._step.select(rows)
         if len(sources) < len(self.word_ids):
             self._decoder = Decoder(self._network, self._decoder.encoded.select(sources))
             self._columns, self.word_ids = self._columns[sources], self.word_ids[sources]

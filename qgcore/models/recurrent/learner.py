@@ -4,18 +4,20 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 from typing import Any, cast
 
 import torch
 from torch import Tensor
 
-from qgcore.batching.padding import Packing, padded
+from qgcore.batching.padding import padded
 from qgcore.errors import QgError
 from qgcore.examples import Example
 from qgcore.models.base import Distribution, Forward, Item, Learner, Resources
-from qgcore.models.recurrent.network import Decoder, Network, final_distribution
+from qgcore.models.recurrent.network import Decoder, Encoded, Network, final_distribution
+from qgcore.models.recurrent.sampled import sampled_log_probability
 from qgcore.models.recurrent.settings import Model
-from qgcore.models.recurrent.vocabulary import END, START, UNKNOWN, Vocabulary
+from qgcore.models.recurrent.vocabulary import END, PAD, START, UNKNOWN, Vocabulary
 
 _SMALLEST_PROBABILITY = 1e-12
 
@@ -23,6 +25,11 @@ _SMALLEST_PROBABILITY = 1e-12
 @dataclass(frozen=True)
 class TaggedItem(Item):
     tags: list[list[int]]
+
+
+def _by_step(rows: Sequence[list[int]]) -> list[list[int]]:
+    """Rows, longest first -> for each step, the tokens of the rows that reach it."""
+    return [[row[step] for row in rows if step < len(row)] for step in range(len(rows[0]))]
 
 
 class RecurrentLearner(Learner):
@@ -51,32 +58,52 @@ class RecurrentLearner(Learner):
         tags = self.vocabulary.source_tags(source, self.settings)
         return TaggedItem(example, self._ids(source.words), targets, tags)
 
-    def forward(self, items: Sequence[Item], with_distribution: bool) -> Forward:
+    def _teacher_forced(
+        self, encoded: Encoded, targets: Sequence[list[int]]
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """r_t, g_t and a_t of the real tokens, step by step. Targets come longest first."""
         network = self.network
-        tags = [cast(TaggedItem, item).tags for item in items]
-        encoded = network.encode([item.source for item in items], tags)
-        targets = [target for item in items for target in item.targets]
-        if len(targets) > len(items):
-            owners = [number for number, item in enumerate(items) for _ in item.targets]
-            encoded = encoded.select(encoded.ids.new_tensor(owners))
-
-        # Only the recurrence is left in the time loop; the rest runs once, on real tokens.
-        device = encoded.ids.device
-        packing = Packing([len(target) for target in targets], device)
-        gold = packing.pack(padded(targets, device))
-        words = network.embed(packing.pack(padded([[START, *t[:-1]] for t in targets], device)))
+        previous = _by_step([[START, *target[:-1]] for target in targets])
+        for_gates, for_readout = network.read_words(encoded.ids.new_tensor([*chain(*previous)]))
+        # Only the recurrence is left in the time loop, and a question leaves it as it ends.
         decoder = Decoder(network, encoded)
         steps = [decoder.start()]
-        for projected in packing.pad(network.from_word(words)).unbind(1):
-            steps.append(decoder.step(projected, steps[-1]))
+        for projected in for_gates.split([len(words) for words in previous]):
+            last = steps[-1]
+            if len(projected) < len(last.context):
+                decoder.keep_first(len(projected))
+                last = last.select(slice(len(projected)))
+            steps.append(decoder.step(projected, last))
         by_part = zip(*((s.context, s.state[0], s.attention) for s in steps[1:]), strict=True)
-        context, hidden, attention = (packing.pack(torch.stack(part, 1)) for part in by_part)
-        log_generated, gate = network.predict(context, hidden, words)
+        context, hidden, attention = map(torch.cat, by_part)
+        return *network.predict(context, hidden, for_readout), attention
+
+    def forward(self, items: Sequence[Item], with_distribution: bool) -> Forward:
+        network, size = self.network, self.vocabulary.output_size
+        questions = [(n, target) for n, item in enumerate(items) for target in item.targets]
+        order = sorted(range(len(questions)), key=lambda number: -len(questions[number][1]))
+        owners, targets = zip(*(questions[number] for number in order), strict=True)
+        # With one question each, the sources are sorted here, which spares a copy of their states.
+        shared = len(questions) > len(items)
+        inputs = cast(Sequence[TaggedItem], items if shared else [items[n] for n in owners])
+        encoded = network.encode([item.source for item in inputs], [item.tags for item in inputs])
+        if shared:
+            encoded = encoded.select(encoded.ids.new_tensor(owners))
+        readout, gate, attention = self._teacher_forced(encoded, targets)
+        gold = encoded.ids.new_tensor([*chain(*_by_step(targets))])
+        real = padded(targets, gold.device).T != PAD
+        step, row = real.nonzero().unbind(1)
 
         # Equation 13 at the gold word alone. A word that neither path can write counts as UNK.
-        in_output = gold < self.vocabulary.output_size
-        generated = log_generated.gather(1, gold.where(in_output, UNKNOWN)[:, None])[:, 0]
-        source = encoded.ids[packing.mask.nonzero()[:, 0]]
+        in_output = gold < size
+        wanted = gold.where(in_output, UNKNOWN)
+        shortlist = self.settings.shortlist
+        if self.training and shortlist and shortlist < size and not with_distribution:
+            generated = sampled_log_probability(readout, network.output, wanted, shortlist)
+        else:
+            log_generated = network.output(readout).float().log_softmax(1)
+            generated = log_generated.gather(1, wanted[:, None])[:, 0]
+        source = encoded.ids[row]
         if self.settings.copy_gate:
             matches = source == gold[:, None]
             from_output = generated.exp() * (in_output | ~matches.any(1))
@@ -87,17 +114,18 @@ class RecurrentLearner(Learner):
         if not with_distribution:
             return Forward(loss, None)
 
-        ids, probabilities = (
-            torch.arange(log_generated.shape[1], device=device),
-            log_generated.exp(),
-        )
+        ids = torch.arange(size, device=gold.device)
         if self.settings.copy_gate:
             ids = torch.cat([ids, encoded.ids.flatten()]).unique()
             columns = torch.searchsorted(ids, source)
-            probabilities = final_distribution(log_generated, gate, attention, columns, len(ids))
+            packed = final_distribution(log_generated, gate, attention, columns, len(ids))
+        else:
+            packed = log_generated.exp()
+        probabilities = packed.new_zeros(len(questions), len(real), len(ids))
+        probabilities[gold.new_tensor(order)[row], step] = packed
         starts_word = self._words_among(ids)
         kinds = starts_word, torch.zeros_like(starts_word)
-        return Forward(loss, Distribution(packing.pad(probabilities), ids, *kinds, self._spellings))
+        return Forward(loss, Distribution(probabilities, ids, *kinds, self._spellings))
 
     def _words_among(self, ids: Tensor) -> Tensor:
         """Which tokens are words, as opposed to punctuation or special."""

@@ -10,10 +10,19 @@ from typing import Self
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import linear
 
 from qgcore.batching.padding import padded
 from qgcore.models.base import dropout
-from qgcore.models.recurrent.cells import GATES, Encoder, State, advance, initial_state, uniform
+from qgcore.models.recurrent.cells import (
+    GATES,
+    Distinct,
+    Encoder,
+    State,
+    advance,
+    initial_state,
+    uniform,
+)
 from qgcore.models.recurrent.reused import Reused
 from qgcore.models.recurrent.settings import Model
 from qgcore.models.recurrent.vocabulary import PAD, UNKNOWN, Vocabulary, control_rows
@@ -37,6 +46,11 @@ class Step:
     state: State  # d_t
     context: Tensor  # c_t
     attention: Tensor  # a_t
+
+    def select(self, rows: Tensor | slice) -> Self:
+        """What the next step needs of these rows."""
+        state, context = tuple(part[rows] for part in self.state), self.context[rows]
+        return type(self)(state, context, context[:, :0])
 
 
 class Network(nn.Module):
@@ -72,40 +86,52 @@ class Network(nn.Module):
     def _drop(self, values: Tensor) -> Tensor:
         return dropout(values, self.settings.dropout, self.training)
 
-    def embed(self, ids: Tensor) -> Tensor:
-        return self._drop(self.words(ids.masked_fill(ids >= self.words.num_embeddings, UNKNOWN)))
+    def distinct_words(self, ids: Tensor) -> Distinct:
+        """A word has one dropout mask in a batch, so that its products are computed once."""
+        known, rows = ids.masked_fill(ids >= self.words.num_embeddings, UNKNOWN).unique(
+            return_inverse=True
+        )
+        return Distinct(self._drop(self.words(known)), rows)
+
+    def _distinct_tags(self, tags: Sequence[list[list[int]]]) -> Distinct:
+        """Controls are never dropped out: they are few, and they are the point."""
+        device = self.words.weight.device
+        seen: dict[tuple[int, ...], int] = {}
+        rows = [[seen.setdefault(t, len(seen)) for t in zip(*one, strict=True)] for one in tags]
+        columns = padded(list(seen), device).unbind(1)
+        vectors = [table(column) for table, column in zip(self.tags, columns, strict=True)]
+        return Distinct(torch.cat(vectors, 1), padded(rows, device))
 
     def encode(self, words: Sequence[list[int]], tags: Sequence[list[list[int]]]) -> Encoded:
         """Equations 2 to 5, given each source's word ids and rows of tag ids."""
-        device = self.words.weight.device
-        ids = padded(words, device)
-        # Controls are never dropped out: they are few, and they are the point.
-        tagged = [
-            table(padded([rows[number] for rows in tags], device))
-            for number, table in enumerate(self.tags)
-        ]
-        parts = [self.embed(ids), torch.cat(tagged, 2)] if tagged else [self.embed(ids)]
+        ids = padded(words, self.words.weight.device)
+        parts = [self.distinct_words(ids), *([self._distinct_tags(tags)] if self.tags else [])]
         memory, last = self.encoder(parts, (ids != PAD).sum(1))
         first_hidden = self.bridge(last).tanh()
         if not self.settings.attention_size:
             return Encoded(ids, first_hidden, memory[:, :, :0], memory[:, :, :0])
         return Encoded(ids, first_hidden, memory, 2 * self.key(memory))
 
-    def predict(self, context: Tensor, hidden: Tensor, word: Tensor) -> tuple[Tensor, Tensor]:
-        """Equations 10 to 12: log p(t) over the output words, and the copy gate g_t."""
+    def read_words(self, ids: Tensor) -> tuple[Tensor, Tensor]:
+        """The previous words' terms in the decoder's gates and in the readout, biases included."""
+        vectors, rows = self.distinct_words(ids)
+        readout = linear(vectors, self.readout.weight[:, -vectors.shape[1] :], self.readout.bias)
+        return self.from_word(vectors).index_select(0, rows), readout.index_select(0, rows)
+
+    def predict(self, context: Tensor, hidden: Tensor, from_word: Tensor) -> tuple[Tensor, Tensor]:
+        """Equations 10 and 12: the output layer's input r_t, and the copy gate g_t."""
         states = self._drop(torch.cat([context, hidden], 1))
-        logits = self.output(self._drop(self.readout(torch.cat([states, word], 1))))
-        log_generated = logits.float().log_softmax(1)
+        readout = self._drop(from_word + linear(states, self.readout.weight[:, : states.shape[1]]))
         if not self.settings.copy_gate:
-            return log_generated, log_generated.new_zeros(len(logits), 1)
-        return log_generated, self.gate(states).float().sigmoid()
+            return readout, readout.new_zeros(len(readout), 1).float()
+        return readout, self.gate(states).float().sigmoid()
 
 
 class Decoder:
     """Equations 6 to 9 over one encoded batch."""
 
     def __init__(self, network: Network, encoded: Encoded) -> None:
-        self.network, self.encoded = network, encoded
+        self.network, self.encoded, self._keys = network, encoded, encoded.keys
         self._from_hidden = Reused(network.from_hidden)
         if network.settings.attention_size:
             self._from_context, self._query = Reused(network.from_context), Reused(network.query)
@@ -117,13 +143,18 @@ class Decoder:
         context = memory.new_zeros(len(hidden), memory.shape[2])
         return Step(initial_state(self.network.settings.cell, hidden), context, context[:, :0])
 
+    def keep_first(self, sources: int) -> None:
+        """Later steps have rows for these sources only."""
+        if self.network.settings.attention_size:
+            self._keys, self._padding = self._keys[:sources], self._padding[:sources]
+
     def step(self, projected_word: Tensor, last: Step) -> Step:
         if not self.network.settings.attention_size:
             state = advance(projected_word, last.state, self._from_hidden)
             return Step(state, last.context, last.attention)
         projected = projected_word + self._from_context(last.context)
         state = advance(projected, last.state, self._from_hidden)
-        keys = self.encoded.keys
+        keys = self._keys
         query = self._query(state[0]).view(len(keys), -1, 1, keys.shape[2])
         # tanh(x) is 2 sigmoid(2x) - 1. Softmax ignores the constant, and sigmoid is far faster.
         scores = torch.add(keys[:, None], query, alpha=2).sigmoid_() @ (2 * self.network.energy)

@@ -9,8 +9,16 @@ from typing import Any
 import torch
 from torch import Tensor
 from torch.autograd import Function
+from torch.nn.utils.rnn import pad_sequence
 
 Uses = list[tuple[Tensor, Tensor]]
+
+
+def _joined(parts: tuple[Tensor, ...]) -> Tensor:
+    """The steps' operands along their rows. A batch that has ended adds zeros."""
+    if parts[0].dim() == 2 or len(parts[0]) == len(parts[-1]):
+        return torch.cat(parts, -2)
+    return pad_sequence(list(parts)).flatten(1, 2)
 
 
 class _Collect(Function):
@@ -23,7 +31,7 @@ class _Collect(Function):
 
     @staticmethod
     def backward(ctx: Any, *_: Tensor) -> tuple[Tensor, None]:
-        inputs, gradients = (torch.cat(parts, -2) for parts in zip(*ctx.uses, strict=True))
+        inputs, gradients = map(_joined, zip(*ctx.uses, strict=True))
         ctx.uses.clear()
         return inputs.mT @ gradients, None
 
@@ -43,7 +51,10 @@ class _Step(Function):
 
 
 class Reused:
-    """`Reused(matrix)(inputs)` is `inputs @ matrix`; both have the same batch dimensions."""
+    """`Reused(matrix)(inputs)` is `inputs @ matrix`.
+
+    With a batch of matrices, later steps may use only the first few.
+    """
 
     def __init__(self, matrix: Tensor) -> None:
         if torch.is_autocast_enabled(matrix.device.type):
@@ -55,6 +66,7 @@ class Reused:
 
     def __call__(self, inputs: Tensor) -> Tensor:
         inputs = inputs.to(self.matrix.dtype)
+        matrix = self.matrix[: len(inputs)] if self.matrix.dim() == 3 else self.matrix
         if self._anchor is None:
-            return inputs @ self.matrix
-        return _Step.apply(inputs, self._anchor, self.matrix, self._uses)
+            return inputs @ matrix
+        return _Step.apply(inputs, self._anchor, matrix, self._uses)

@@ -22,6 +22,8 @@ class Model(View):
     feature_size: PositiveInt
     vocabulary: PositiveInt
     output_words: PositiveInt | None
+    # Null, also when absent, trains on the whole softmax.
+    shortlist: PositiveInt | None = None
     vectors: Literal["frozen", "tuned", "none"]
     dropout: float = Field(ge=0, lt=1)
 
