@@ -110,7 +110,7 @@ stages:
          "qgcore/models/${item.family}", qgcore/models/base.py, qgcore/models/stored.py,
          qgcore/overlap.py, qgcore/prepared.py, qgcore/selection/auxiliary.py,
          qgcore/selection/tree.py, qgcore/shards.py, qgcore/stages/predict.py,
-         qgcore/stages/runner.py, qgcore/tables.py]
+         qgcore/stages/runner.py, qgcore/tables.py, qgcore/words.py]
       params:
         - runs.${key}
         - ${item.family}.${item.recipe}.decode
@@ -146,7 +146,7 @@ stages:
          "qgcore/models/${item.family}", qgcore/models/base.py, qgcore/models/stored.py,
          qgcore/overlap.py, qgcore/prepared.py, qgcore/selection/auxiliary.py,
          qgcore/selection/tree.py, qgcore/shards.py, qgcore/stages/predict.py,
-         qgcore/stages/runner.py, qgcore/tables.py]
+         qgcore/stages/runner.py, qgcore/tables.py, qgcore/words.py]
       params:
         - evaluations.${key}
         - ${item.family}.${item.recipe}.decode
@@ -156,6 +156,19 @@ stages:
   score-evaluation:
     foreach: ${evaluations}
     do: *score
+
+  report:
+    cmd: python -m qgcore.stages.report
+    deps:
+      [data/features, data/predictions, reports/curves, reports/metrics,
+       qgcore/config, qgcore/domain.py, qgcore/errors.py, qgcore/examples.py, qgcore/files.py,
+       qgcore/layout.py, qgcore/overlap.py, qgcore/prepared.py, qgcore/reporting, qgcore/scoring,
+       qgcore/stages/report.py, qgcore/stages/runner.py, qgcore/tables.py]
+    params:
+      - runs
+      - evaluations
+    outs:
+      - reports/report
 
 # Also the committed metrics of rows that are not enabled.
 metrics:

@@ -147,9 +147,9 @@ recurrent:
       features: [entity]
       cell: gru
       bidirectional: false
-      attention_size: 64
+      attention_size: 32
       copy_gate: false
-      hidden_size: 256
+      hidden_size: 128
       word_size: 128
       control_size: 16
       feature_size: 8
@@ -164,7 +164,7 @@ recurrent:
       max_steps: null
       batch_size: 8
       optimizer: adam           # paper: sgd
-      learning_rate: 0.002      # paper: 0.001
+      learning_rate: 0.005      # paper: 0.001
       betas: [0.9, 0.999]
       weight_decay: 0.0
       schedule: linear
@@ -262,11 +262,12 @@ t5:
     decode:
       aux: gold
       beam: 4
-      patience: 2
+      patience: 1.5
       length_penalty: 1.35
       max_tokens: 48
       block_repeats: 4
       missed_aux_cost: 0.15
+      shortlist: true
       dev_limit: 300
   policy:                       # Lamba and Hsu's T5-small+NER
     model:
@@ -306,6 +307,7 @@ t5:
       max_tokens: 40
       block_repeats: 0
       missed_aux_cost: 0.0
+      shortlist: false
       dev_limit: null
 
 retrieval:

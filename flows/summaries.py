@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from qgcore.scoring.metrics import TITLES
 from qgcore.workspace.gate import Metrics, Verdict
 
 if TYPE_CHECKING:
     from qgcore.generation.incremental import Update
 
-_TITLES = {"bleu1": "BLEU-1", "bleu4": "BLEU-4", "meteor": "METEOR", "rouge_l": "ROUGE-L"}
-_GATE_TITLES = {f"bleu{n}": f"BLEU-{n}" for n in (1, 2, 3, 4)} | _TITLES
+_TITLES = {key: TITLES[key] for key in ("bleu1", "bleu4", "meteor", "rouge_l")}
 _LONGEST_LINE = 400
 
 
@@ -47,7 +47,7 @@ def gate_summary(verdict: Verdict) -> str:
         ("Dev", verdict.candidate["dev"], verdict.accepted.get("dev", {})),
         ("Test", verdict.candidate, verdict.accepted),
     ):
-        for key, title in _GATE_TITLES.items():
+        for key, title in TITLES.items():
             now, before = new.get(key), old.get(key)
             if now is not None:
                 difference = "" if before is None else f"{now - before:+.2f}"

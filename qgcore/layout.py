@@ -12,6 +12,7 @@ PREDICTIONS = Path("data/predictions")
 MODELS = Path("models")
 METRICS = Path("reports/metrics")
 CURVES = Path("reports/curves")
+REPORT = Path("reports/report")
 CORPUS_REPORTS = Path("reports/corpora")
 # Unknown to DVC, which would either delete a checkpoint or hand it to another config.
 CHECKPOINTS = Path(".scratch/checkpoints")

@@ -6,6 +6,8 @@ from filelock import FileLock
 
 from tests.workspaces import Workspace
 
+_CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome")
+
 
 @pytest.fixture(scope="session")
 def fresh_sample(tmp_path_factory):
@@ -40,3 +42,15 @@ def fresh_workspace(fresh_sample, tmp_path):
 def workspace(built_sample, tmp_path):
     """This test's own copy of the built sample."""
     return built_sample.copy(tmp_path / "workspace")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = next(filter(None, map(shutil.which, _CHROMIUM_NAMES)), None)
+    if path is None:
+        leave = pytest.fail if os.environ.get("CI") else pytest.skip
+        leave("The page was not tested in a browser: install Chromium and put it on PATH.")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from qgcore.cli import ask, generate, predict, score, serve, show, workspace
+from qgcore.cli import ask, compare, generate, predict, score, serve, show, workspace
 from qgcore.errors import QgError
 
 app = typer.Typer(
@@ -18,7 +18,7 @@ app = typer.Typer(
 )
 for command in (
     *(generate.generate, ask.ask, serve.serve, predict.predict, score.score),
-    *(workspace.init, workspace.fetch, workspace.enable, show.show),
+    *(workspace.init, workspace.fetch, workspace.enable, show.show, compare.compare),
 ):
     app.command()(command)
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from qgcore.cli.options import ModelName
+from qgcore.cli.options import ModelName, load_model
 
 
 def ask(
@@ -19,6 +19,4 @@ def ask(
     model: ModelName = "shipped",
 ) -> None:
     """Print the question that has this answer."""
-    from qgcore.generation import Model
-
-    print(Model(model).ask(passage, answer, aux or (), answer_start))
+    print(load_model(model).ask(passage, answer, aux or (), answer_start))

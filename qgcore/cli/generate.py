@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from qgcore.cli.options import ModelName
+from qgcore.cli.options import ModelName, load_model
 from qgcore.errors import QgError
 
 if TYPE_CHECKING:
@@ -32,8 +32,12 @@ def _print_table(pairs: "list[Pair]") -> None:
     Console(width=None if sys.stdout.isatty() else 140).print(table)
 
 
+def _counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
 def _summary(result: "Result", count: int | None) -> str:
-    made = f"{len(result.pairs)} pairs from {result.passages} passages"
+    made = f"{_counted(len(result.pairs), 'pair')} from {_counted(result.passages, 'passage')}"
     if count and len(result.pairs) < count:
         made = f"Only {made}, not {count}: the text gave no more that passed the checks"
     reasons = ", ".join(f"{number} {reason}" for reason, number in result.dropped.most_common())
@@ -74,7 +78,7 @@ def generate(
         paths,
         count=count,
         variants=variants,
-        model=model,
+        model=load_model(model),
         workers=workers,
         scheduler=scheduler,
         progress=sys.stderr.isatty(),

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from qgcore.cli.options import ModelName
+from qgcore.cli.options import ModelName, load_model
 from qgcore.errors import QgError
 
 
@@ -25,13 +25,13 @@ def predict(
     from qgcore.corpora.ingest import read_questions
     from qgcore.corpora.predictions import write_predictions
     from qgcore.documents.pairs import check_output
-    from qgcore.generation import Model, datasets
+    from qgcore.generation import datasets
 
     if out.suffix.lower() != ".jsonl":
         raise QgError(f"{out}: predictions are written as .jsonl.")
     check_output(out, [dataset])
     examples, dropped = read_questions(dataset)
-    questions = datasets.predict(Model(model), examples, aux, progress=sys.stderr.isatty())
+    questions = datasets.predict(load_model(model), examples, aux, progress=sys.stderr.isatty())
     write_predictions(out, examples, questions)
     left_out = "".join(f" Dropped {number}: {reason}." for reason, number in dropped.items())
     print(f"{len(questions)} questions with {aux} auxiliary words.{left_out}", file=sys.stderr)

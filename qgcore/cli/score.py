@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -19,6 +19,13 @@ def score(
     round_trip: Annotated[
         bool, typer.Option("--round-trip", help="Add how often a QA model recovers the answer.")
     ] = False,
+    protocol: Annotated[
+        Literal["single", "qg-bench"],
+        typer.Option(help="qg-bench groups references by sentence, and scores points higher."),
+    ] = "single",
+    sentences: Annotated[
+        Path | None, typer.Option(help="For qg-bench on text: each line's source sentence.")
+    ] = None,
 ) -> None:
     """Print BLEU, METEOR and ROUGE-L as JSON.
 
@@ -26,11 +33,18 @@ def score(
     """
     from qgcore.corpora.ingest import read_questions
     from qgcore.corpora.predictions import DATASET_SUFFIXES, read_predictions
-    from qgcore.scoring.lines import read_aligned
-    from qgcore.scoring.metrics import PROTOCOL, score_questions
+    from qgcore.scoring.lines import read_aligned, read_lines
+    from qgcore.scoring.metrics import PROTOCOL, QG_BENCH_PROTOCOL, score_questions
 
     scores: dict[str, Any] = {}
-    signature: dict[str, Any] = {"protocol": PROTOCOL} if references else {}
+    grouped, sources = protocol == "qg-bench", None
+    signature: dict[str, Any] = {}
+    if references:
+        signature["protocol"] = QG_BENCH_PROTOCOL if grouped else PROTOCOL
+    if sentences and not grouped:
+        raise QgError("--sentences is for --protocol qg-bench.")
+    if references is None and grouped:
+        raise QgError("--protocol qg-bench needs the references.")
     if references is None and not round_trip:
         raise QgError("Give the references, or --round-trip to judge a file of pairs by itself.")
     if references and references.suffix.lower() not in DATASET_SUFFIXES:
@@ -38,14 +52,22 @@ def score(
             raise QgError(
                 "--round-trip needs passages and answers: give the dataset as references."
             )
+        if grouped and not sentences:
+            raise QgError("--protocol qg-bench needs --sentences, or the dataset as references.")
         questions, expected = read_aligned(predictions, references)
     else:
         examples, dropped = read_questions(references or predictions)
         expected = [example.question for example in examples]
         questions = read_predictions(predictions, examples) if references else expected
         signature["dropped"] = dropped
+        if grouped and not sentences:
+            from qgcore.generation.datasets import answer_sentences
+
+            sources = answer_sentences(examples)
+    if sentences:
+        sources = read_lines(sentences)
     if references:
-        scores |= score_questions(questions, expected)
+        scores |= score_questions(questions, expected, sentences=sources)
     if round_trip:
         from qgcore.answering import round_trip as judge
 

@@ -13,10 +13,15 @@ class Decode(Settings):
 
 class Search(Decode):
     beam: PositiveInt
-    patience: PositiveInt
+    patience: float = Field(ge=1)
     length_penalty: float
     max_tokens: PositiveInt
     block_repeats: NonNegativeInt
+
+    @property
+    def finished_wanted(self) -> int:
+        """The search ends once it has this many whole questions."""
+        return int(self.beam * self.patience + 0.5)
 
     def score(self, log_probability: float, length: int) -> float:
         return log_probability / length**self.length_penalty
@@ -24,6 +29,8 @@ class Search(Decode):
 
 class T5Search(Search):
     missed_aux_cost: float
+    # False, also when absent, scores the whole vocabulary.
+    shortlist: bool = False
 
 
 class MinimumRisk(Decode):

@@ -16,6 +16,7 @@ from qgcore import tables
 from qgcore.config.compute import Compute
 from qgcore.domain import Language
 from qgcore.features.labels import label_auxiliary
+from qgcore.features.startup import import_spacy_alone
 from qgcore.shards import map_shards
 
 Shard = list[list[dict[str, Any]]]
@@ -37,6 +38,7 @@ def _shards(rows: Iterable[dict[str, Any]]) -> Iterator[Shard]:
 
 def _extract_shard(language: Language, aux_required: bool, shard: Shard) -> _Extracted:
     # Imported here so that a process which only hands out shards never loads spaCy.
+    import_spacy_alone(language.pipeline)
     from qgcore.features.parser import shared_parser
 
     parser = shared_parser(language)

@@ -41,11 +41,11 @@ class Model:
         self.description = read_description(self.folder / "weights")
         self.view = self.description.view
         schema, path = decode_schema(self.description.family), self.folder / DECODE_FILE
-        self._decode = validate(schema, read_json(path), f"{path}: top")
+        self.decode = validate(schema, read_json(path), f"{path}: top")
 
     @cached_property
-    def _generator(self) -> Generator:
-        return load_generator(self.folder / "weights", self.description, self._decode, self.device)
+    def generator(self) -> Generator:
+        return load_generator(self.folder / "weights", self.description, self.decode, self.device)
 
     @cached_property
     def fingerprint(self) -> str:
@@ -81,7 +81,7 @@ class Model:
 
     def propose(self, requests: Sequence[Request], count: int = 1) -> list[list[Candidate]]:
         """For each request up to `count` unchecked questions, best first."""
-        return self._generator.propose(self._sources(requests), count) if requests else []
+        return self.generator.propose(self._sources(requests), count) if requests else []
 
     def ask_spans(self, passage: str, answer: Span | None, aux: Sequence[Span] = ()) -> Candidate:
         """The question for controls given as (start, end) character offsets."""

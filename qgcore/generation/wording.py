@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 from qgcore.documents.pairs import Pair
+from qgcore.words import words_of
 
 _FILLERS = frozenset(
     {"a", "an", "the", "of", "in", "on", "to", "for", "by", "with", "at", "as", "and", "or", "s"}
@@ -24,10 +25,6 @@ _MIN_TOPIC_WORDS = 3
 # The share of their words that two questions have in common.
 _SAME_QUESTION, _SAME_WITH_SAME_ANSWER = 0.85, 0.7
 _MAX_NEIGHBOURS = 200
-
-
-def words_of(text: str) -> list[str]:
-    return re.findall(r"\w+", text.lower())
 
 
 def content_words(text: str) -> frozenset[str]:

@@ -4,24 +4,21 @@ from collections.abc import Sequence
 
 from sacrebleu.metrics import BLEU
 
+ORDERS = (1, 2, 3, 4)
+# Only its counts are used; the effective order silences advice about sentence scores.
+_METRIC = BLEU(tokenize="none", effective_order=True)
 
-def bleu_by_order(
-    hypotheses: Sequence[Sequence[str]], references: Sequence[Sequence[str]]
-) -> dict[int, float]:
-    """BLEU in 0..100 for each maximum n-gram order from 1 to 4, from one count of the n-grams."""
-    # `force` silences a warning that the text looks tokenised, which it is.
-    metric = BLEU(tokenize="none", force=True)
-    statistics = metric.corpus_score(
-        [" ".join(tokens) for tokens in hypotheses], [[" ".join(tokens) for tokens in references]]
-    )
-    return {
-        order: BLEU.compute_bleu(
-            statistics.counts[:order],
-            statistics.totals[:order],
-            statistics.sys_len,
-            statistics.ref_len,
-            smooth_method=metric.smooth_method,
-            max_ngram_order=order,
-        ).score
-        for order in range(1, metric.max_ngram_order + 1)
-    }
+
+def bleu_counts(hypothesis: Sequence[str], references: Sequence[Sequence[str]]) -> list[int]:
+    """Both lengths, then matched and total n-grams of each order. A corpus adds these up."""
+    found = _METRIC.sentence_score(" ".join(hypothesis), [" ".join(one) for one in references])
+    return [found.sys_len, found.ref_len, *found.counts, *found.totals]
+
+
+def bleu(counts: Sequence[int], order: int) -> float:
+    """BLEU in 0..100 up to an n-gram order, from summed `bleu_counts`."""
+    length, reference_length, *ngrams = counts
+    matched, total = ngrams[:order], ngrams[len(ORDERS) :][:order]
+    return BLEU.compute_bleu(
+        matched, total, length, reference_length, smooth_method="exp", max_ngram_order=order
+    ).score

@@ -22,12 +22,12 @@ _ADVICE = "Check that `java -version` works, or switch METEOR off."
 
 
 def corpus_meteor(
-    hypotheses: Sequence[Sequence[str]], references: Sequence[Sequence[str]]
+    hypotheses: Sequence[Sequence[str]], references: Sequence[Sequence[Sequence[str]]]
 ) -> float:
-    """METEOR in 0..1 of the summed statistics of all pairs, given as `tokenize` returns them."""
+    """METEOR in 0..1 of the summed statistics of all hypotheses, each with its references."""
     requests = [
-        f"SCORE ||| {' '.join(reference)} ||| {' '.join(hypothesis)}".encode(errors="replace")
-        for hypothesis, reference in zip(hypotheses, references, strict=True)
+        " ||| ".join(["SCORE", *map(" ".join, [*group, hypothesis])]).encode(errors="replace")
+        for hypothesis, group in zip(hypotheses, references, strict=True)
     ]
     distinct = list(dict.fromkeys(requests))
     paraphrases = usable_paraphrases(_PARAPHRASES, b" ".join(distinct))

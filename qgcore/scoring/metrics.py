@@ -1,4 +1,4 @@
-"""All reference-based scores of a set of questions, under one protocol."""
+"""All reference-based scores of a set of questions."""
 
 import logging
 import shutil
@@ -7,38 +7,54 @@ from statistics import fmean
 
 from qgcore.errors import QgError
 from qgcore.overlap import tokenize
-from qgcore.scoring.bleu import bleu_by_order
+from qgcore.scoring.bleu import ORDERS, bleu, bleu_counts
 from qgcore.scoring.meteor import corpus_meteor
 from qgcore.scoring.rouge import rouge_l
 
 logger = logging.getLogger(__name__)
 
-PROTOCOL = (
-    "one reference a question; lower-cased 13a tokens on both sides; "
+_METRICS = (
+    "lower-cased 13a tokens on both sides; "
     "sacreBLEU corpus BLEU (exp smoothing); coco-caption METEOR 1.5 (-l en -norm) "
     "and ROUGE-L (beta 1.2)"
 )
+PROTOCOL = f"one reference a question; {_METRICS}"
+QG_BENCH_PROTOCOL = (
+    f"QG-Bench: each sentence's first prediction against all its references; {_METRICS}"
+)
+TITLES = {f"bleu{n}": f"BLEU-{n}" for n in ORDERS} | {"meteor": "METEOR", "rouge_l": "ROUGE-L"}
 
 
 def score_questions(
-    predictions: Sequence[str], references: Sequence[str], *, meteor: bool = True
+    predictions: Sequence[str],
+    references: Sequence[str],
+    *,
+    meteor: bool = True,
+    sentences: Sequence[str] | None = None,
 ) -> dict[str, float | int]:
     """`bleu1` to `bleu4`, `meteor` and `rouge_l` in 0..100, and `distinct_questions`.
 
     `meteor` is left out when it is switched off or there is no Java. Predictions that differ
-    only in case or spacing count as one question.
+    only in case or spacing count as one question. Giving each question's source sentence
+    selects QG-Bench's protocol.
     """
-    if len(predictions) != len(references):
-        raise QgError(
-            f"There are {len(predictions)} predictions but {len(references)} references. "
-            "Give one reference for each prediction."
-        )
+    for name, given in (("reference", references), ("sentence", sentences)):
+        if given is not None and len(given) != len(predictions):
+            raise QgError(
+                f"There are {len(predictions)} predictions but {len(given)} {name}s. "
+                f"Give one {name} for each prediction."
+            )
     if len(predictions) == 0:
         raise QgError("There are no questions to score.")
-    predicted = [tokenize(text) for text in predictions]
-    expected = [tokenize(text) for text in references]
+    keys = range(len(predictions)) if sentences is None else [s.strip().lower() for s in sentences]
+    groups: dict[object, list[int]] = {}
+    for number, key in enumerate(keys):
+        groups.setdefault(key, []).append(number)
+    predicted = [tokenize(predictions[group[0]]) for group in groups.values()]
+    expected = [[tokenize(references[number]) for number in group] for group in groups.values()]
 
-    scores = {f"bleu{order}": bleu for order, bleu in bleu_by_order(predicted, expected).items()}
+    counts = [sum(column) for column in zip(*map(bleu_counts, predicted, expected), strict=True)]
+    scores = {f"bleu{order}": bleu(counts, order) for order in ORDERS}
     if meteor and shutil.which("java"):
         scores["meteor"] = 100 * corpus_meteor(predicted, expected)
     elif meteor:

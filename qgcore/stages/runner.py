@@ -67,9 +67,11 @@ class Stage:
             raise QgError(f"{changed[0]} changed while the stage ran. Run `dvc repro` again.")
 
 
-def run_stage(work: Callable[[Stage], None]) -> None:
+def run_stage(work: Callable[[Stage], None], named: bool = True) -> None:
     parser = ArgumentParser(description=sys.modules[work.__module__].__doc__)
-    parser.add_argument("name", help="a key of the stage's section in params.yaml")
+    parser.set_defaults(name="")
+    if named:
+        parser.add_argument("name", help="a key of the stage's section in params.yaml")
     logging.basicConfig(format="%(message)s")
     logging.getLogger("qgcore").setLevel(logging.INFO)
     try:

@@ -27,7 +27,7 @@ _OPEN_SECTIONS = ("corpora", "downloads", "mining", "recurrent", "t5", "retrieva
 
 _OUTPUTS = (
     *(layout.RAW, layout.INGESTED, layout.FEATURES, layout.VECTORS, layout.MINED),
-    *(layout.PREDICTIONS, layout.CHECKPOINTS.parent, "dvc_plots", ".venv"),
+    *(layout.PREDICTIONS, layout.REPORT, layout.CHECKPOINTS.parent, "dvc_plots", ".venv"),
 )
 _WRITTEN = {
     ".gitignore": "__pycache__/\n/models/*\n!/models/promoted\n"

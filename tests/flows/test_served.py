@@ -81,7 +81,7 @@ def test_a_schedule_fires_by_itself_and_a_second_run_does_no_work(served):
 
 def test_only_what_changed_reruns_and_a_worse_model_is_not_promoted(served):
     served.set_params({"flows.reproduce.gate.metric": "rouge_l"})
-    assert "Ran 0 of 14" in served.run(*FLOWS, "run", "reproduce")
+    assert "Ran 0 of 15" in served.run(*FLOWS, "run", "reproduce")
     promoted = (served / "models/promoted").resolve()
     assert (promoted / "weights/model.safetensors").read_bytes() == served.weights("sample-cqg")
 
@@ -115,7 +115,7 @@ def test_overlaps_cancelling_and_a_kill_harm_nothing(served):
             process.kill()
     output = served.run(*FLOWS, "run", "reproduce")
     assert "Resuming from step" in output
-    assert "Ran 3 of 14" in output
+    assert "Ran 4 of 15" in output
     assert served.curve("sample-cqg")[-1]["step"] == 200
 
 

@@ -1,6 +1,7 @@
 """The Python API and the commands over it, with the shipped model and the real filter."""
 
 import json
+import shutil
 import subprocess
 import sys
 from collections import Counter
@@ -11,8 +12,11 @@ from hypothesis import strategies as st
 from typer.testing import CliRunner
 
 from qgcore.cli import app
+from qgcore.corpora.ingest import read_questions
 from qgcore.documents.pairs import read_pairs
 from qgcore.generation import Model, Passage, QgError, generate
+from qgcore.generation.datasets import predict
+from qgcore.scoring.metrics import score_questions
 from tests.builders import FIGURE_1, ROOT
 
 LIGHTHOUSE = ROOT / "data/sample/documents/lighthouse.md"
@@ -79,6 +83,30 @@ def test_an_answer_that_occurs_twice_is_picked_by_offset(model):
 def test_bad_controls_get_a_clear_error(model, arguments, message):
     with pytest.raises(QgError, match=message):
         model.ask(*arguments)
+
+
+def test_the_shortlist_changes_few_questions_and_a_model_stored_without_one_opens(model, tmp_path):
+    shutil.copytree(model.folder, tmp_path / "plain")
+    for name, change in [
+        ("decode.json", lambda stored: stored.pop("shortlist")),
+        ("weights/model.json", lambda stored: stored["details"].clear()),
+    ]:
+        stored = json.loads((tmp_path / "plain" / name).read_text())
+        change(stored)
+        (tmp_path / "plain" / name).write_text(json.dumps(stored))
+    examples, _ = read_questions(ROOT / "data/sample/facts/test.json")
+    fast, plain = (predict(one, examples, "gold") for one in (model, Model(tmp_path / "plain")))
+    assert sum(map(str.__eq__, fast, plain)) >= 0.8 * len(examples)
+    references = [example.question for example in examples]
+    scores = [score_questions(one, references, meteor=False)["bleu4"] for one in (fast, plain)]
+    assert scores[0] > scores[1] - 3
+
+
+def test_ask_needs_no_torch_and_agrees_with_the_api(model):
+    code = "from qgcore.cli import *; app(standalone_mode=False); print('torch' in sys.modules)"
+    expected = model.ask(MILL, "1850")
+    command = [sys.executable, "-c", code, "ask", "--passage", MILL, "--answer", "1850"]
+    assert subprocess.check_output(command, text=True).splitlines() == [expected, "False"]
 
 
 def test_unusual_characters_survive(model):
@@ -182,3 +210,32 @@ def test_score_takes_two_text_files(tmp_path, monkeypatch):
     (tmp_path / "b.txt").write_text("who built the old mill ?\n")
     scores = json.loads(qg("score", tmp_path / "a.txt", tmp_path / "b.txt").stdout)
     assert (scores["bleu4"], scores["rouge_l"], scores["distinct_questions"]) == (100, 100, 1)
+
+
+def test_the_qg_bench_protocol_groups_references_by_sentence(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    monkeypatch.chdir(tmp_path)
+    asked = {"1850": "When was the mill built?", "Ada Verne": "Who built the Wend mill?"}
+    asked["wheat"] = "What did the mill grind?"
+    predicted = [asked["Ada Verne"], "This one is not scored.", asked["wheat"]]
+    rows = [{"passage": MILL, "question": q, "answer": a} for a, q in asked.items()]
+    files = {
+        "gold.jsonl": map(json.dumps, rows),
+        "ours.jsonl": [
+            json.dumps({"id": f"gold.jsonl-{n}", "question": q}) for n, q in enumerate(predicted, 1)
+        ],
+        "gold.txt": asked.values(),
+        "ours.txt": predicted,
+        "sentences.txt": ["Ada built it.", "ada built it. ", "It ground wheat."],
+        "short.txt": ["Ada built it."],
+    }
+    for name, lines in files.items():
+        (tmp_path / name).write_text("\n".join(lines))
+    text, grouped = ("score", "ours.txt", "gold.txt"), ("--protocol", "qg-bench")
+    assert json.loads(qg(*text).stdout)["bleu4"] < 50
+    for command in [(*text, "--sentences", "sentences.txt"), ("score", "ours.jsonl", "gold.jsonl")]:
+        scores = json.loads(qg(*command, *grouped).stdout)
+        assert scores["bleu4"] == 100
+        assert scores["signature"]["protocol"].startswith("QG-Bench")
+    assert "needs --sentences" in str(qg(*text, *grouped).exception)
+    assert "but 1 sentences" in str(qg(*text, *grouped, "--sentences", "short.txt").exception)

@@ -3,6 +3,8 @@
 import pytest
 import torch
 
+from qgcore.models.recurrent.sampled import sampled_log_probability
+from qgcore.models.recurrent.settings import Model
 from qgcore.models.recurrent.vocabulary import START, UNKNOWN, control_tags
 from tests.builders import EXAMPLES, recurrent_learner
 
@@ -88,6 +90,24 @@ def test_loss_and_gradients_equal_the_literal_equations(changes):
         torch.testing.assert_close(ours, expected, atol=2e-5, rtol=1e-4)
 
 
+def test_the_sampled_softmax_has_the_whole_ones_denominator_on_average():
+    torch.manual_seed(0)
+    output, states, gold = torch.nn.Linear(4, 60), torch.randn(3, 4), torch.tensor([2, 41, 41])
+    exact = output(states).log_softmax(1)[range(3), gold]
+    torch.testing.assert_close(sampled_log_probability(states, output, gold, 120), exact)
+    draws = torch.stack([sampled_log_probability(states, output, gold, 16) for _ in range(1500)])
+    assert draws.std(0).min() > 0.02
+    torch.testing.assert_close((-draws).exp().mean(0), (-exact).exp(), rtol=0.02, atol=0)
+
+
+def test_a_shortlist_serves_training_only():
+    plain, short = recurrent_learner(), recurrent_learner(shortlist=4)
+    items = [plain.prepare(one) for one in EXAMPLES[2:]]
+    expected = plain(items, False).loss.item()
+    assert short.eval()(items, False).loss.item() == expected
+    assert short.train()(items, False).loss.item() == pytest.approx(expected, rel=0.1)
+
+
 def test_the_distribution_sums_to_one_at_each_real_step():
     learner = recurrent_learner(output_words=5, vocabulary=12)
     items = [learner.prepare(one) for one in EXAMPLES]
@@ -116,3 +136,8 @@ def test_mixed_precision_gives_nearly_the_same_loss_and_finite_gradients(cell):
     loss.backward()
     assert loss.item() == pytest.approx(learner(items, False).loss.item(), rel=0.02)
     assert all(weight.grad.isfinite().all() for weight in learner.parameters())
+
+
+def test_settings_stored_without_a_shortlist_open():
+    stored = recurrent_learner().settings.model_dump(exclude={"shortlist"})
+    assert Model.model_validate(stored).shortlist is None

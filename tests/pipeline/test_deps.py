@@ -12,7 +12,10 @@ from ruamel.yaml import YAML
 from qgcore.config.runs import Family
 
 ROOT = Path(__file__).resolve().parents[2]
-STAGES = YAML(typ="safe").load(ROOT / "dvc.yaml")["stages"]
+STAGES = {
+    name: stage.get("do", stage)
+    for name, stage in YAML(typ="safe").load(ROOT / "dvc.yaml")["stages"].items()
+}
 # Modules that are imported by name, which grimp cannot see, under the module that asks for them.
 BY_NAME = {
     "qgcore.stages.train": ["qgcore.models.{}.learner"],
@@ -52,14 +55,14 @@ def imported_by(graph, start, family):
 
 def cases():
     for name, stage in STAGES.items():
-        by_family = "${item.family}" in str(stage["do"]["deps"])
+        by_family = "${item.family}" in str(stage["deps"])
         for family in get_args(Family) if by_family else [""]:
             yield name, family
 
 
 @pytest.mark.parametrize(("name", "family"), list(cases()))
 def test_a_stages_imports_lie_inside_its_deps(graph, name, family):
-    stage = STAGES[name]["do"]
+    stage = STAGES[name]
     deps = [dep.replace("${item.family}", family) for dep in stage["deps"]]
     files = map(file_of, imported_by(graph, stage["cmd"].split()[2], family))
     outside = [file for file in files if not any(file.is_relative_to(dep) for dep in deps)]
@@ -71,7 +74,7 @@ def test_every_import_by_name_is_accounted_for(graph):
     modules = {
         module
         for name, family in cases()
-        for module in imported_by(graph, STAGES[name]["do"]["cmd"].split()[2], family)
+        for module in imported_by(graph, STAGES[name]["cmd"].split()[2], family)
     }
     texts = {module: (ROOT / file_of(module)).read_text() for module in modules}
     assert {module for module, text in texts.items() if "import_module(" in text} == set(BY_NAME)

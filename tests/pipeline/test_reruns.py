@@ -34,13 +34,18 @@ def test_nothing_reruns_for_bytecode_compute_settings_or_code_outside_the_stages
 def test_a_change_to_scoring_code_reruns_only_scoring(workspace):
     with (workspace / "qgcore/scoring/metrics.py").open("a") as file:
         file.write('PROTOCOL = "edited"\n')
-    assert workspace.repro() == {f"score@{run}" for run in SAMPLE_RUNS}
+    assert workspace.repro() == {"report", *(f"score@{run}" for run in SAMPLE_RUNS)}
     assert workspace.metrics("sample-cqg")["signature"]["protocol"] == "edited"
 
 
 def test_one_runs_learning_rate_reruns_only_that_run_and_shows_in_the_diff(workspace):
     workspace.set_params({"runs.sample-cqg.train.learning_rate": 0.0001})
-    assert workspace.repro() == {"train@sample-cqg", "predict@sample-cqg", "score@sample-cqg"}
+    assert workspace.repro() == {
+        "train@sample-cqg",
+        "predict@sample-cqg",
+        "score@sample-cqg",
+        "report",
+    }
     changes = metrics_diff(workspace)
     assert list(changes) == ["reports/metrics/sample-cqg.json"]
     assert changes["reports/metrics/sample-cqg.json"]["rouge_l"]["diff"] < 0
@@ -59,7 +64,7 @@ def test_an_evaluation_tests_a_trained_run_without_training_again(workspace):
     row = {"run": "sample-cqg", "corpus": "sample-facts", "family": "recurrent", "recipe": "tiny"}
     workspace.set_params({"catalog.evaluations.no-aux": row | {"decode": {"aux": "none"}}})
     workspace.qg("enable", "no-aux")
-    assert workspace.repro() == {"predict-evaluation@no-aux", "score-evaluation@no-aux"}
+    assert workspace.repro() == {"predict-evaluation@no-aux", "score-evaluation@no-aux", "report"}
     without, gold = (workspace.metrics(name)["signature"] for name in ("no-aux", "sample-cqg"))
     assert without == gold | {"aux": "none"} != gold
 

@@ -26,14 +26,18 @@ PAIRS = [
 @pytest.mark.skipif(not shutil.which("java"), reason="METEOR needs Java")
 def test_meteor_agrees_with_coco_caption(monkeypatch):
     predictions, references = zip(*PAIRS, strict=True)
-    scores = score_questions(predictions, references)
+    # The first two share a sentence, which gives one prediction with two references.
+    scores = score_questions(predictions, references, sentences=[*map(str, [1, *range(1, 11)])])
 
     # coco-caption leaves the encoding of its pipes to the locale.
     monkeypatch.setenv("JAVA_TOOL_OPTIONS", "-Dfile.encoding=UTF-8 -XX:+UseSerialGC")
-    expected, _ = Meteor().compute_score(
-        {i: [" ".join(tokenize(text))] for i, text in enumerate(references)},
-        {i: [" ".join(tokenize(text))] for i, text in enumerate(predictions)},
+    gold, found = (
+        {i: [" ".join(tokenize(text))] for i, text in enumerate(texts)}
+        for texts in (references, predictions)
     )
+    gold[0] += gold.pop(1)
+    del found[1]
+    expected, _ = Meteor().compute_score(gold, found)
     assert scores["meteor"] == pytest.approx(100 * expected, abs=0.01)
 
 

@@ -5,6 +5,7 @@ import pytest
 import sacrebleu
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from pycocoevalcap.bleu.bleu import Bleu
 from pycocoevalcap.rouge.rouge import Rouge
 
 from qgcore.errors import QgError
@@ -49,20 +50,23 @@ def test_bleu4_is_corpus_bleu():
     assert score_questions(PREDICTIONS, REFERENCES, meteor=False)["bleu4"] == round(expected, 2)
 
 
-def test_corpus_rouge_agrees_with_coco_caption():
-    expected, _ = Rouge().compute_score(
-        {i: [" ".join(tokenize(text))] for i, text in enumerate(REFERENCES)},
-        {i: [" ".join(tokenize(text))] for i, text in enumerate(PREDICTIONS)},
-    )
-    scores = score_questions(PREDICTIONS, REFERENCES, meteor=False)
-    assert scores["rouge_l"] == pytest.approx(100 * expected, abs=0.01)
+@pytest.mark.parametrize("sentences", [None, ["The mill.", "Log", "b", "log ", "the MILL."]])
+def test_both_protocols_agree_with_coco_caption_on_the_same_tokens(sentences):
+    groups = [[0, 4], [1, 3], [2]] if sentences else [[n] for n in range(5)]
+    references = {g[0]: [" ".join(tokenize(REFERENCES[n])) for n in g] for g in groups}
+    predictions = {g[0]: [" ".join(tokenize(PREDICTIONS[g[0]]))] for g in groups}
+    bleus, _ = Bleu().compute_score(references, predictions, verbose=0)
+    expected = [*bleus, Rouge().compute_score(references, predictions)[0]]
+    scores = score_questions(PREDICTIONS, REFERENCES, meteor=False, sentences=sentences)
+    del scores["distinct_questions"]
+    assert list(scores.values()) == pytest.approx([100 * one for one in expected], abs=0.01)
 
 
 @settings(derandomize=True, deadline=None)
 @given(st.text("abcd", max_size=90).map(list), st.text("abcde", min_size=1, max_size=90).map(list))
 def test_bit_parallel_rouge_agrees_with_the_table(hypothesis, reference):
     expected = Rouge().calc_score([" ".join(hypothesis)], [" ".join(reference)])
-    assert rouge_l(hypothesis, reference) == pytest.approx(expected)
+    assert rouge_l(hypothesis, [reference]) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(("predictions", "score"), [(REFERENCES, 100), ([""] * 5, 0)])

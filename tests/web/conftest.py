@@ -1,11 +1,6 @@
-import os
-import shutil
-
 import pytest
 
 from tests.web.servers import PATIENCE_SECONDS, Server
-
-_CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome")
 
 
 @pytest.fixture(scope="session")
@@ -15,22 +10,12 @@ def server(tmp_path_factory):
         yield running
 
 
-@pytest.fixture(scope="module")
-def browser():
-    path = next(filter(None, map(shutil.which, _CHROMIUM_NAMES)), None)
-    if path is None:
-        leave = pytest.fail if os.environ.get("CI") else pytest.skip
-        leave("The page was not tested in a browser: install Chromium and put it on PATH.")
-    from playwright.sync_api import expect, sync_playwright
-
-    expect.set_options(timeout=PATIENCE_SECONDS * 1000 / 5)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
-
-
 @pytest.fixture
 def page(browser, server):
     """Fails its test on a script error, a CSP violation, or a request to another host."""
+    from playwright.sync_api import expect
+
+    expect.set_options(timeout=PATIENCE_SECONDS * 1000 / 5)
     context = browser.new_context(base_url=server.url, viewport={"width": 1280, "height": 800})
     context.set_default_timeout(PATIENCE_SECONDS * 1000 / 5)
     problems, addresses = [], []

@@ -49,7 +49,7 @@ def beam_search(
     history = starts[:, None]
     totals = torch.zeros(len(starts), 1, device=starts.device)  # [sources, rows of each]
     for length in range(search.max_tokens + 1):
-        scores = stepper.log_probabilities(history[:, -1]) + totals.view(-1, 1)
+        scores = stepper.log_probabilities(history[:, -1]).add_(totals.view(-1, 1))
         _block_repeats(scores, history, search.block_repeats)
         ends = scores[:, end].clone().view_as(totals)
         scores[:, end] = -math.inf
@@ -63,7 +63,7 @@ def beam_search(
             tokens = history[source * totals.shape[1] + row, 1:].tolist()
             finished[active[source]].append(Hypothesis(tokens, ends[source, row].item()))
 
-        wanted = search.beam * search.patience
+        wanted = search.finished_wanted
         going = [place for place, source in enumerate(active) if len(finished[source]) < wanted]
         if not going:
             break

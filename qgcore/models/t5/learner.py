@@ -94,7 +94,9 @@ class T5Learner(Learner):
         # Half precision halves an adapter, and is finer than the int8 that decoding uses.
         kind = torch.float16 if self.settings.lora_rank else torch.float32
         weights = self.network.weights
-        return {name: w.detach().to(kind) for name, w in weights.items() if w.requires_grad}, {}
+        tuned = {name: w.detach().to(kind) for name, w in weights.items() if w.requires_grad}
+        common = " ".join(map(str, sorted(self._common)))
+        return tuned, {"shortlist": common} if self.settings.shortlist else {}
 
 
 def build(settings: Model, resources: Resources) -> T5Learner:

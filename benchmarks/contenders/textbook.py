@@ -5,12 +5,16 @@ and the whole copy distribution, with the paper's sizes.
 """
 
 from collections.abc import Sequence
+from random import Random
 
 import torch
 from torch import Tensor, nn
 
+from benchmarks.contenders.ours import example_of
+from benchmarks.worker import Job, Round
+from qgcore.batching.buckets import chunks
 from qgcore.batching.padding import padded
-from qgcore.models.recurrent.learner import TaggedItem
+from qgcore.models.recurrent.learner import RecurrentLearner, TaggedItem
 from qgcore.models.recurrent.settings import Model
 from qgcore.models.recurrent.vocabulary import PAD, START, UNKNOWN, Vocabulary
 
@@ -81,3 +85,19 @@ class Textbook(nn.Module):
         self.loss(items).backward()
         nn.utils.clip_grad_norm_(self.parameters(), 5.0)
         self.optimizer.step()
+
+
+def training(job: Job) -> Round:
+    settings, vocabulary = Model(**job["model"]), Vocabulary(**job["whole_vocabulary"])
+    prepare, model = RecurrentLearner(settings, vocabulary).prepare, Textbook(settings, vocabulary)
+    items = [prepare(example_of(one)) for batch in job["batches"] for one in batch]
+    # A quarter of the job takes it long enough.
+    items = Random(0).sample(items, len(items) // 4)
+    model.step(items[:2])
+
+    def work() -> int:
+        for batch in chunks(items, BATCH_SIZE):
+            model.step(batch)
+        return len(items)
+
+    return work
