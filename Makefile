@@ -2,7 +2,7 @@ PYTHON ?= python3.11
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 INSTALLED := .venv/installed
 
-.PHONY: install run test bench
+.PHONY: install run test bench bench-quick bench-interfaces docs
 
 install: $(INSTALLED)
 
@@ -25,7 +25,21 @@ test: $(INSTALLED)
 	.venv/bin/lint-imports
 	OMP_NUM_THREADS=1 .venv/bin/pytest --numprocesses 2 --dist loadfile
 
-# Needs the SQuAD features: `dvc repro embed@squad`.
+# Builds what it needs first: the features and, for `bench`, the CQG model.
 bench: $(INSTALLED)
-	.venv/bin/python -m benchmarks.training
+	.venv/bin/dvc repro featurize@policyqa predict@squad-cqg2-l
+	.venv/bin/python -m benchmarks
+
+bench-quick: $(INSTALLED)
+	.venv/bin/dvc repro featurize@squad
+	.venv/bin/python -m benchmarks --quick
+
+bench-interfaces: $(INSTALLED)
+	.venv/bin/dvc repro featurize@squad
+	.venv/bin/python -m benchmarks.interfaces
 	.venv/bin/python -m benchmarks.serve_latency
+	.venv/bin/python -m benchmarks.large_corpus --reuse-parse
+
+# The manual's generated tables and plot, from the report on every row.
+docs: $(INSTALLED)
+	.venv/bin/python -m benchmarks.publish
