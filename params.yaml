@@ -5,7 +5,7 @@
 runs:
   squad-cqg2-l: {corpus: squad, family: recurrent, recipe: cqg}
   policyqa-attn-ner-all:
-    {corpus: policyqa, family: recurrent, recipe: seq2seq, train: {constraints: {c1: 0.2, c2: 0.2, c3: 0.2}}}
+    {corpus: policyqa, family: recurrent, recipe: seq2seq, train: {constraints: {c1: 0.05, c2: 0.05, c3: 0.05}}}
   policyqa-constant:
     corpus: policyqa
     family: retrieval
@@ -404,36 +404,36 @@ catalog:
     policyqa-gru-ner:
       {corpus: policyqa, family: recurrent, recipe: seq2seq, model: {attention_size: null}}
     policyqa-gru-ner-c1:
-      {corpus: policyqa, family: recurrent, recipe: seq2seq, model: {attention_size: null}, train: {constraints: {c1: 0.2}}}
+      {corpus: policyqa, family: recurrent, recipe: seq2seq, model: {attention_size: null}, train: {constraints: {c1: 0.05}}}
     policyqa-gru-ner-c2:
-      {corpus: policyqa, family: recurrent, recipe: seq2seq, model: {attention_size: null}, train: {constraints: {c2: 0.2}}}
+      {corpus: policyqa, family: recurrent, recipe: seq2seq, model: {attention_size: null}, train: {constraints: {c2: 0.05}}}
     policyqa-gru-ner-c1-c2:
-      {corpus: policyqa, family: recurrent, recipe: seq2seq, model: {attention_size: null}, train: {constraints: {c1: 0.2, c2: 0.2}}}
+      {corpus: policyqa, family: recurrent, recipe: seq2seq, model: {attention_size: null}, train: {constraints: {c1: 0.05, c2: 0.05}}}
     policyqa-attn: {corpus: policyqa, family: recurrent, recipe: seq2seq, model: {features: []}}
     policyqa-attn-ner: {corpus: policyqa, family: recurrent, recipe: seq2seq}
     policyqa-attn-ner-c1:
-      {corpus: policyqa, family: recurrent, recipe: seq2seq, train: {constraints: {c1: 0.2}}}
+      {corpus: policyqa, family: recurrent, recipe: seq2seq, train: {constraints: {c1: 0.05}}}
     policyqa-attn-ner-c2:
-      {corpus: policyqa, family: recurrent, recipe: seq2seq, train: {constraints: {c2: 0.2}}}
+      {corpus: policyqa, family: recurrent, recipe: seq2seq, train: {constraints: {c2: 0.05}}}
     policyqa-attn-ner-c3:
-      {corpus: policyqa, family: recurrent, recipe: seq2seq, train: {constraints: {c3: 0.2}}}
+      {corpus: policyqa, family: recurrent, recipe: seq2seq, train: {constraints: {c3: 0.05}}}
     policyqa-attn-ner-seed2: {corpus: policyqa, family: recurrent, recipe: seq2seq, train: {seed: 2}}
     policyqa-attn-ner-all-seed2:
-      {corpus: policyqa, family: recurrent, recipe: seq2seq, train: {seed: 2, constraints: {c1: 0.2, c2: 0.2, c3: 0.2}}}
+      {corpus: policyqa, family: recurrent, recipe: seq2seq, train: {seed: 2, constraints: {c1: 0.05, c2: 0.05, c3: 0.05}}}
     policyqa-attn-ner-seed3: {corpus: policyqa, family: recurrent, recipe: seq2seq, train: {seed: 3}}
     policyqa-attn-ner-all-seed3:
-      {corpus: policyqa, family: recurrent, recipe: seq2seq, train: {seed: 3, constraints: {c1: 0.2, c2: 0.2, c3: 0.2}}}
+      {corpus: policyqa, family: recurrent, recipe: seq2seq, train: {seed: 3, constraints: {c1: 0.05, c2: 0.05, c3: 0.05}}}
     policyqa-shuffled-attn-ner: {corpus: policyqa-shuffled, family: recurrent, recipe: seq2seq}
     policyqa-shuffled-attn-ner-all:
-      {corpus: policyqa-shuffled, family: recurrent, recipe: seq2seq, train: {constraints: {c1: 0.2, c2: 0.2, c3: 0.2}}}
+      {corpus: policyqa-shuffled, family: recurrent, recipe: seq2seq, train: {constraints: {c1: 0.05, c2: 0.05, c3: 0.05}}}
     policyqa-t5: {corpus: policyqa, family: t5, recipe: policy, model: {entity_input: false}}
     policyqa-t5-ner: {corpus: policyqa, family: t5, recipe: policy}
     policyqa-t5-ner-c1:
-      {corpus: policyqa, family: t5, recipe: policy, train: {constraints: {c1: 0.2}}}
+      {corpus: policyqa, family: t5, recipe: policy, train: {constraints: {c1: 0.05}}}
     policyqa-t5-ner-c2:
-      {corpus: policyqa, family: t5, recipe: policy, train: {constraints: {c2: 0.2}}}
+      {corpus: policyqa, family: t5, recipe: policy, train: {constraints: {c2: 0.05}}}
     policyqa-t5-ner-all:
-      {corpus: policyqa, family: t5, recipe: policy, train: {constraints: {c1: 0.2, c2: 0.2, c3: 0.2}}}
+      {corpus: policyqa, family: t5, recipe: policy, train: {constraints: {c1: 0.05, c2: 0.05, c3: 0.05}}}
   evaluations:
     squad-t5-controlled-no-aux:
       {run: squad-t5-controlled, corpus: squad, family: t5, recipe: controlled, decode: {aux: none}}

@@ -1,12 +1,12 @@
 """Plain CTranslate2: int8, and a single-threaded worker on each core."""
 
-import os
 from pathlib import Path
 
 import ctranslate2
 from tokenizers import Tokenizer
 
 from benchmarks.worker import Job, Round
+from qgcore.shards import usable_cores
 
 
 def generation(job: Job) -> Round:
@@ -14,9 +14,7 @@ def generation(job: Job) -> Round:
     if not (folder / "model.bin").exists():
         converter = ctranslate2.converters.TransformersConverter(job["merged"])
         converter.convert(str(folder), quantization="int8", force=True)
-    translator = ctranslate2.Translator(
-        str(folder), inter_threads=len(os.sched_getaffinity(0)), intra_threads=1
-    )
+    translator = ctranslate2.Translator(str(folder), inter_threads=usable_cores(), intra_threads=1)
     tokenizer = Tokenizer.from_file(str(folder.with_name("tokenizer.json")))
 
     def generate(prompts: list[str]) -> int:

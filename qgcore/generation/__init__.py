@@ -1,4 +1,4 @@
-"""The public Python API, which docs/api.md describes."""
+"""The public Python API, which docs/generating.md describes."""
 
 from qgcore.documents.pairs import Pair
 from qgcore.documents.passages import Passage
