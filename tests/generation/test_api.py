@@ -14,6 +14,7 @@ from typer.testing import CliRunner
 from qgcore.cli import app
 from qgcore.corpora.ingest import read_questions
 from qgcore.documents.pairs import read_pairs
+from qgcore.files import read_json, write_json
 from qgcore.generation import Model, Passage, QgError, generate
 from qgcore.generation.datasets import predict
 from qgcore.scoring.metrics import score_questions
@@ -85,19 +86,25 @@ def test_bad_controls_get_a_clear_error(model, arguments, message):
         model.ask(*arguments)
 
 
-def test_the_shortlist_changes_few_questions_and_a_model_stored_without_one_opens(model, tmp_path):
-    shutil.copytree(model.folder, tmp_path / "plain")
-    for name, change in [
-        ("decode.json", lambda stored: stored.pop("shortlist")),
-        ("weights/model.json", lambda stored: stored["details"].clear()),
-    ]:
-        stored = json.loads((tmp_path / "plain" / name).read_text())
-        change(stored)
-        (tmp_path / "plain" / name).write_text(json.dumps(stored))
+def with_shortlist(model, folder, pieces):
+    """With no pieces, the files lack both keys, as those of version 0.1.0 do."""
+    shutil.copytree(model.folder, folder)
+    description, decode = (read_json(folder / n) for n in ("weights/model.json", "decode.json"))
+    description["details"] = {"shortlist": " ".join(map(str, pieces))} if pieces else {}
+    if not pieces:
+        del decode["shortlist"]
+    write_json(folder / "weights/model.json", description)
+    write_json(folder / "decode.json", decode)
+    return Model(folder)
+
+
+def test_a_whole_shortlist_changes_nothing_and_the_real_one_scores_as_well(model, tmp_path):
     examples, _ = read_questions(ROOT / "data/sample/facts/test.json")
-    fast, plain = (predict(one, examples, "gold") for one in (model, Model(tmp_path / "plain")))
-    assert sum(map(str.__eq__, fast, plain)) >= 0.8 * len(examples)
-    references = [example.question for example in examples]
+    plain = predict(with_shortlist(model, tmp_path / "none", []), examples, "gold")
+    whole = with_shortlist(model, tmp_path / "whole", range(32100))
+    assert predict(whole, examples, "gold") == plain
+    fast, references = predict(model, examples, "gold"), [one.question for one in examples]
+    assert fast != plain
     scores = [score_questions(one, references, meteor=False)["bleu4"] for one in (fast, plain)]
     assert scores[0] > scores[1] - 3
 
