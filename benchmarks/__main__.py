@@ -61,7 +61,7 @@ WORKS = {
         ],
     ),
     "features": Work(
-        *("spaCy features", "passages", jobs.features, 1536, "ours.features"),
+        *("spaCy features", "passages", jobs.features, 3072, "ours.features"),
         [Contender("nlp.pipe", "spacy_pipe.features", 2.5)],
     ),
 }
@@ -78,7 +78,7 @@ def measure(work: Work, quick: bool, rounds: int) -> list[dict[str, Any]]:
         return []
     products = [_PRODUCTS] if work.ours.endswith("training") else []
     field = [Contender("qgcore", work.ours), *peers, *products]
-    ours, *others = race(field, work.job(work.size), rounds)
+    ours, *others = race(field, work.job(work.size // 3 if quick else work.size), rounds)
     if products:
         peak = others.pop()["rate"]
         ours["product_share"] = round(ours["rate"] * ours.pop("operations_per_item") / peak, 2)
@@ -120,7 +120,9 @@ def table(results: list[dict[str, Any]]) -> str:
 
 def main() -> None:
     parser = ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("--quick", action="store_true", help="install no peer, write no file")
+    parser.add_argument(
+        "--quick", action="store_true", help="small jobs, no peer to install, no file"
+    )
     parser.add_argument("--only", nargs="+", choices=WORKS, default=list(WORKS))
     parser.add_argument("--rounds", type=int, help="default: 3, or 2 when quick")
     arguments = parser.parse_args()

@@ -6,8 +6,8 @@ from benchmarks.worker import Job, Round
 
 
 def features(job: Job) -> Round:
-    """Its model is loaded before the clock starts. A quarter of the job takes it long enough."""
+    """Its model is loaded before the clock starts. An eighth of the job takes it long enough."""
     nlp = spacy.load(job["pipeline"])
-    passages = list(dict.fromkeys(row["passage"] for row in job["rows"]))[::4]
+    passages = list(dict.fromkeys(row["passage"] for row in job["rows"]))[::8]
     nlp(passages[0])
     return lambda: sum(1 for _ in nlp.pipe(passages))

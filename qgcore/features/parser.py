@@ -6,6 +6,7 @@ from itertools import accumulate
 
 import spacy
 from spacy.matcher import PhraseMatcher
+from spacy.pipeline import AttributeRuler
 from spacy.tokens import Doc, Span
 from spacy.util import filter_spans, minibatch
 from thinc.api import use_ops
@@ -19,12 +20,22 @@ from qgcore.features.pipelines import pipeline_folder
 _BATCH_SIZE = 16
 
 
+def _drop_unread_rules(nlp: spacy.Language) -> None:
+    """Rules that set only lemmas and morphology take time at every token, and none is read."""
+    for _, ruler in nlp.pipeline:
+        if isinstance(ruler, AttributeRuler):
+            kept = [rule for rule in ruler.patterns if set(rule["attrs"]) - {"LEMMA", "MORPH"}]
+            ruler.clear()
+            ruler.add_patterns(kept)
+
+
 class Parser:
     def __init__(self, language: Language) -> None:
         unused = ["lemmatizer", "senter", *([] if language.entities.statistical else ["ner"])]
         # NumPy's matrix products are faster than those of the BLIS build that thinc brings.
         with use_ops("numpy", use_blis=False):
             self._nlp = spacy.load(pipeline_folder(language.pipeline), exclude=unused)
+        _drop_unread_rules(self._nlp)
         self._threads = ThreadpoolController()
         self._matcher = PhraseMatcher(self._nlp.vocab, attr="LOWER")
         for label, phrases in language.entities.patterns.items():
