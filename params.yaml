@@ -284,8 +284,8 @@ t5:
       shortlist: 2000
     train:
       seed: 1
-      epochs: 2
-      max_steps: 160            # 0.3 epochs; null trains for `epochs`
+      epochs: 1
+      max_steps: null
       batch_size: 4
       optimizer: adam
       learning_rate: 0.0005
@@ -294,9 +294,9 @@ t5:
       schedule: linear
       warmup: 0.02
       clip_norm: 1.0
-      evaluate_every: 40
+      evaluate_every: 110
       patience: 2
-      dev_limit: 40
+      dev_limit: 100
       drop_without_aux: false
       constraints: {c1: 0.0, c2: 0.0, c3: 0.0}
     decode:
@@ -359,6 +359,7 @@ score:
 # Not tracked by DVC: where work runs does not decide whether it is stale.
 compute:
   device: auto
+  mixed_precision: true         # train in bfloat16 where the hardware has it
   workers: null                 # null: one for each core
   scheduler: null               # a Dask scheduler's address
   train_processes: 1            # more than one trains under torchrun

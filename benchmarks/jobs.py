@@ -7,6 +7,8 @@ from random import Random
 from statistics import fmean
 from typing import Any
 
+import torch
+
 from benchmarks.worker import Job
 from qgcore import layout, tables
 from qgcore.batching.buckets import shuffled_batches
@@ -22,10 +24,12 @@ from qgcore.models.stored import TENSORS_FILE, settings_schema
 from qgcore.models.t5.text import Pieces, prompt
 from qgcore.overlap import tokenize
 from qgcore.prepared import read_examples, read_language, read_split, spread
+from qgcore.training.devices import has_bfloat16
 from qgcore.workspace.catalog import Row, catalog_rows, enabled_rows
 
 CQG_RUN = "squad-cqg2-l"
 _SQUAD = layout.FEATURES / "squad"
+_BFLOAT16 = has_bfloat16(torch.device("cpu"))
 
 
 def _recipe(name: str) -> tuple[Any, Train, list[Example]]:
@@ -48,7 +52,8 @@ def _typical_batches(examples: Sequence[Example], size: int, count: int) -> list
 
 def _training(model: View, train: Train, batches: list[list[Example]]) -> Job:
     plain = [[asdict(example) for example in batch] for batch in batches]
-    return {"model": model.model_dump(), "train": train.model_dump(), "batches": plain}
+    settings = {"model": model.model_dump(), "train": train.model_dump()}
+    return settings | {"batches": plain, "bfloat16": _BFLOAT16}
 
 
 def _vocabulary(vocabulary: Vocabulary) -> Job:
@@ -117,6 +122,7 @@ def t5_generation(count: int) -> Job:
     return {
         "name": "shipped",
         "merged": str(merged),
+        "bfloat16": _BFLOAT16,
         "decode": model.decode.model_dump(),
         "sources": [asdict(one["source"]) for one in inputs],
         "prompts": [prompt(settings, i["source"], i["source"].aux_phrases()) for i in inputs],

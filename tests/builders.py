@@ -86,11 +86,11 @@ def search(**changes):
     return setting(Search, "recurrent", "tiny", "decode", **changes)
 
 
-def trainer(learner, entities=(), itemset=None, weights=None, **changes):
+def trainer(learner, entities=(), itemset=None, weights=None, bfloat16=False, **changes):
     constraints = ConstraintWeights(**{"c1": 0.0, "c2": 0.0, "c3": 0.0} | (weights or {}))
     settings = setting(Train, "recurrent", "tiny", "train", **changes)
     objective = Objective(constraints, entities, itemset or {})
-    return Trainer(learner, objective, settings, Placement(torch.device("cpu")))
+    return Trainer(learner, objective, settings, Placement(torch.device("cpu"), bfloat16=bfloat16))
 
 
 def train(learner, examples, steps, rate, **objective):

@@ -1,4 +1,4 @@
-"""transformers, and peft for LoRA."""
+"""transformers, and peft for LoRA. Both get bfloat16 where the processor has it."""
 
 from tempfile import TemporaryDirectory
 
@@ -35,6 +35,7 @@ def training(job: Job) -> Round:
         report_to="none",
         disable_tqdm=True,
         use_cpu=True,
+        bf16=job["bfloat16"],
     )
     tokenizer = transformers.AutoTokenizer.from_pretrained(job["base"])
     collator = transformers.DataCollatorForSeq2Seq(tokenizer, model)
@@ -51,7 +52,8 @@ def training(job: Job) -> Round:
 
 def generation(job: Job) -> Round:
     """`generate` on batches sorted by length. A third of the job takes it long enough."""
-    model = transformers.T5ForConditionalGeneration.from_pretrained(job["merged"]).eval()
+    dtype = torch.bfloat16 if job["bfloat16"] else torch.float32
+    model = transformers.T5ForConditionalGeneration.from_pretrained(job["merged"], dtype=dtype)
     tokenizer, decode = transformers.AutoTokenizer.from_pretrained(job["merged"]), job["decode"]
     prompts = sorted(job["prompts"], key=len)
     batches = [prompts[n : n + _BATCH_SIZE] for n in range(0, len(prompts), _BATCH_SIZE)]

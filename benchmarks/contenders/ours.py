@@ -28,7 +28,7 @@ def _training(job: Job, build: Callable[[list[Example]], object]) -> Round:
     torch.manual_seed(0)
     learner, train = build([one for batch in examples for one in batch]), Train(**job["train"])
     batches = [[learner.prepare(one) for one in batch] for batch in examples]
-    with placed("cpu") as placement:
+    with placed("cpu", True) as placement:
         trainer = Trainer(learner, Objective(train.constraints, (), {}), train, placement)
     questions = sum(len(item.targets) for batch in batches for item in batch)
 
@@ -47,15 +47,15 @@ def _training(job: Job, build: Callable[[list[Example]], object]) -> Round:
     return work
 
 
-def product_rate(_: Job) -> Round:
+def product_rate(job: Job) -> Round:
     import torch
 
-    matrix = torch.randn(2048, 2048)
+    matrix = torch.randn(2048, 2048, dtype=torch.bfloat16 if job["bfloat16"] else torch.float32)
 
     def work() -> int:
-        for _ in range(3):
+        for _ in range(8):
             matrix @ matrix
-        return 3 * 2 * len(matrix) ** 3
+        return 8 * 2 * len(matrix) ** 3
 
     work()
     return work

@@ -9,6 +9,7 @@ from qgcore.config.params import Settings
 
 class Compute(Settings):
     device: Literal["auto", "cpu", "cuda"]
+    mixed_precision: bool = True
     workers: PositiveInt | None
     scheduler: str | None
     train_processes: PositiveInt

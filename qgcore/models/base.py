@@ -53,6 +53,9 @@ class Forward:
 
 
 class Learner(nn.Module, ABC):
+    # On a CPU, small products lose more to bfloat16's casts and compiling than they gain.
+    large_products = False
+
     @abstractmethod
     def prepare(self, example: Example) -> Item: ...
 
@@ -62,6 +65,11 @@ class Learner(nn.Module, ABC):
     @abstractmethod
     def stored(self) -> tuple[dict[str, Tensor], dict[str, Any]]:
         """The tensors and the JSON details from which the model is loaded for decoding."""
+
+
+def in_float32(values: Tensor) -> torch.autocast:
+    """Suspends mixed precision on the device that holds these values."""
+    return torch.autocast(values.device.type, enabled=False)
 
 
 def dropout(values: Tensor, rate: float, training: bool) -> Tensor:

@@ -7,7 +7,7 @@ from torch import Tensor
 
 from qgcore.config.runs import ConstraintWeights
 from qgcore.errors import QgError
-from qgcore.models.base import Item, Learner
+from qgcore.models.base import Distribution, Item, Learner, in_float32
 from qgcore.objectives.constraints import itemset_reward, no_entity, repeated_word
 
 
@@ -28,16 +28,20 @@ class Objective:
         """The likelihood loss summed over tokens, and the constraints' summed over questions."""
         weights = self.weights
         result = learner(items, bool(weights.c1 or weights.c2 or weights.c3))
-        penalty = result.loss.new_zeros(())
-        if output := result.distribution:
-            if weights.c1:
-                found = [item.example.source.mentions() for item in items]
-                mentions = [
-                    own for item, own in zip(items, found, strict=True) for _ in item.targets
-                ]
-                penalty = penalty + weights.c1 * no_entity(output, self.entities, mentions).sum()
-            if weights.c2:
-                penalty = penalty + weights.c2 * repeated_word(output).sum()
-            if weights.c3:
-                penalty = penalty - weights.c3 * itemset_reward(output, self.itemset).sum()
-        return result.loss, penalty
+        if not result.distribution:
+            return result.loss, result.loss.new_zeros(())
+        # The constraints take probabilities from one, which bfloat16 would round away.
+        with in_float32(result.loss):
+            return result.loss, self._penalty(result.distribution, items)
+
+    def _penalty(self, output: Distribution, items: Sequence[Item]) -> Tensor:
+        weights, penalty = self.weights, output.probabilities.new_zeros(())
+        if weights.c1:
+            found = [item.example.source.mentions() for item in items]
+            mentions = [own for item, own in zip(items, found, strict=True) for _ in item.targets]
+            penalty = penalty + weights.c1 * no_entity(output, self.entities, mentions).sum()
+        if weights.c2:
+            penalty = penalty + weights.c2 * repeated_word(output).sum()
+        if weights.c3:
+            penalty = penalty - weights.c3 * itemset_reward(output, self.itemset).sum()
+        return penalty

@@ -58,7 +58,7 @@ def main(stage: Stage) -> None:
     build = import_module(f"qgcore.models.{run.family}.learner").build
     learner: Learner = build(model, Resources(train, lambda: read_vectors(vectors)))
     scratch, curve = layout.CHECKPOINTS / stage.name, []
-    with placed(compute.device) as placement:
+    with placed(compute.device, compute.mixed_precision) as placement:
         # Baselines have nothing to fit.
         if any(weight.requires_grad for weight in learner.parameters()):
             curve = Trainer(learner, objective, settings, placement).fit(

@@ -16,6 +16,9 @@ from torch import Tensor
 from qgcore.errors import QgError
 
 _RENDEZVOUS = "QG_RENDEZVOUS"
+# oneDNN keeps a kernel for each shape. Batches seldom repeat one, so its default caches only
+# fill gigabytes.
+_KERNEL_CACHES = {"LRU_CACHE_CAPACITY": "64", "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "256"}
 
 
 @dataclass(frozen=True)
@@ -23,10 +26,11 @@ class Placement:
     device: torch.device
     rank: int = 0
     processes: int = 1
+    bfloat16: bool = False
 
-    def mixed_precision(self) -> torch.autocast:
+    def mixed_precision(self, large_products: bool) -> torch.autocast:
         """bfloat16 has float32's range, so it needs no loss scaling and T5 cannot overflow."""
-        enabled = self.device.type == "cuda" and torch.cuda.is_bf16_supported(False)
+        enabled = self.bfloat16 and (large_products or self.device.type == "cuda")
         return torch.autocast(self.device.type, torch.bfloat16, enabled=enabled)
 
     def add_across_processes(self, tensors: Sequence[Tensor]) -> None:
@@ -35,22 +39,31 @@ class Placement:
                 pending.wait()
 
 
+def has_bfloat16(device: torch.device) -> bool:
+    """Whether the hardware multiplies in bfloat16. Emulation is slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(False)
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
 @contextmanager
-def placed(device: str) -> Iterator[Placement]:
+def placed(device: str, mixed_precision: bool) -> Iterator[Placement]:
     if device == "cuda" and not torch.cuda.is_available():
         raise QgError("params.yaml: compute.device is cuda, but PyTorch finds no CUDA device.")
     chosen = torch.device("cpu")
     if device != "cpu" and torch.cuda.is_available():
         chosen = torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)))
         torch.cuda.set_device(chosen)
+    bfloat16 = mixed_precision and has_bfloat16(chosen)
+    os.environ.update(_KERNEL_CACHES | os.environ)
     if not dist.is_torchelastic_launched():
-        yield Placement(chosen)
+        yield Placement(chosen, bfloat16=bfloat16)
         return
     rank, processes = int(os.environ["RANK"]), int(os.environ["WORLD_SIZE"])
     backend = "nccl" if chosen.type == "cuda" else "gloo"
     dist.init_process_group(backend, os.environ.get(_RENDEZVOUS), world_size=processes, rank=rank)
     try:
-        yield Placement(chosen, rank, processes)
+        yield Placement(chosen, rank, processes, bfloat16)
     finally:
         dist.destroy_process_group()
 

@@ -75,7 +75,7 @@ class Trainer:
         loss = torch.zeros((), device=place.device)
         share = batch[place.rank :: place.processes]
         for part in without_outliers([len(item.source) for item in share]):
-            with place.mixed_precision():
+            with place.mixed_precision(self.learner.large_products):
                 part_loss, penalty = self.objective(self.learner, [share[i] for i in part])
             (part_loss / tokens + penalty / sum(len(item.targets) for item in batch)).backward()
             loss += part_loss.detach()
@@ -99,7 +99,7 @@ class Trainer:
         totals = torch.zeros(2, dtype=torch.float64, device=place.device)
         batches = sorted_batches([len(item.source) for item in items], self.settings.batch_size)
         for batch in batches[place.rank :: place.processes]:
-            with place.mixed_precision():
+            with place.mixed_precision(self.learner.large_products):
                 totals += torch.stack(self.objective(self.learner, [items[i] for i in batch]))
         place.add_across_processes([totals])
         loss, penalty = totals.tolist()

@@ -12,9 +12,10 @@ from safetensors.torch import save_file
 from transformers import T5Config, T5ForConditionalGeneration
 
 from qgcore.batching.padding import padded
+from qgcore.converted import convert
 from qgcore.decoding.recurrent.generator import RecurrentGenerator
 from qgcore.decoding.settings import T5Search
-from qgcore.decoding.t5.generator import T5Generator, _merge_and_convert
+from qgcore.decoding.t5.generator import T5Generator, merge
 from qgcore.hub import pretrained_folder
 from qgcore.models.t5.learner import T5Learner
 from qgcore.models.t5.settings import Model
@@ -117,8 +118,8 @@ def decoded(learner, sources, folder):
     if isinstance(learner, T5Learner):
         folder.mkdir()
         save_file(learner.stored()[0], folder / "tuned")
-        base = pretrained_folder(learner.settings.base)
-        _merge_and_convert(base, folder / "tuned", learner.settings, folder / "converted")
+        merge(folder / "tuned", learner.settings, folder)
+        convert(folder, folder / "converted")
         generator = T5Generator(folder / "converted", learner.settings, greedy, "cpu")
     else:
         generator = RecurrentGenerator(learner.network, learner.vocabulary, greedy)

@@ -1,6 +1,7 @@
 from random import Random
 
 import pytest
+import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -52,6 +53,24 @@ def test_a_batch_split_around_an_outlier_gives_the_whole_batchs_gradient():
     whole = learner.network.from_hidden.grad.flatten().tolist()
     trainer(learner, clip_norm=1e9).step(items, 0.0)
     assert learner.network.from_hidden.grad.flatten().tolist() == pytest.approx(whole, abs=1e-6)
+
+
+def gradient(learner, **changes):
+    weights = {"c1": 0.5, "c2": 0.5, "c3": 0.5}
+    loop = trainer(learner, ["mill"], {"what": 1.0}, weights, clip_norm=1e9, **changes)
+    loop.step([learner.prepare(one) for one in EXAMPLES], 0.0)
+    return torch.cat([weight.grad.flatten() for weight in loop.state.weights.values()])
+
+
+def test_bfloat16_gives_nearly_float32s_gradient():
+    learner = recurrent_learner(hidden_size=256)
+    plain, mixed = gradient(learner), gradient(learner, bfloat16=True)
+    assert 0 < (mixed - plain).norm() < 0.02 * plain.norm()
+
+
+def test_a_small_model_trains_in_float32_on_any_cpu():
+    learner = recurrent_learner()
+    assert gradient(learner).equal(gradient(learner, bfloat16=True))
 
 
 @settings(max_examples=50, deadline=None, derandomize=True, database=None)

@@ -20,6 +20,7 @@ from qgcore.models.recurrent.settings import Model
 from qgcore.models.recurrent.vocabulary import END, PAD, START, UNKNOWN, Vocabulary
 
 _SMALLEST_PROBABILITY = 1e-12
+_LARGE_STATE = 256
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class RecurrentLearner(Learner):
         super().__init__()
         self.settings, self.vocabulary = settings, vocabulary
         self.network = Network(settings, vocabulary)
+        self.large_products = settings.hidden_size >= _LARGE_STATE
         self._rare: dict[str, int] = {}
         self._spellings = cache(self._spell)
         self._compounds = [word for word in vocabulary.words if not word.isalnum()]

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from torch.nn.functional import linear
 
 from qgcore.batching.padding import padded
-from qgcore.models.base import dropout
+from qgcore.models.base import dropout, in_float32
 from qgcore.models.recurrent.cells import (
     GATES,
     Distinct,
@@ -131,11 +131,12 @@ class Decoder:
     """Equations 6 to 9 over one encoded batch."""
 
     def __init__(self, network: Network, encoded: Encoded) -> None:
-        self.network, self.encoded, self._keys = network, encoded, encoded.keys
+        self.network, self.encoded, self._keys = network, encoded, encoded.keys.float()
         self._from_hidden = Reused(network.from_hidden)
         if network.settings.attention_size:
             self._from_context, self._query = Reused(network.from_context), Reused(network.query)
-            self._mix = Reused(encoded.memory)
+            with in_float32(encoded.ids):
+                self._mix = Reused(encoded.memory.float())
             self._padding = torch.where(encoded.ids == PAD, -math.inf, 0.0)[:, None, :]
 
     def start(self) -> Step:
@@ -156,10 +157,12 @@ class Decoder:
         state = advance(projected, last.state, self._from_hidden)
         keys = self._keys
         query = self._query(state[0]).view(len(keys), -1, 1, keys.shape[2])
-        # tanh(x) is 2 sigmoid(2x) - 1. Softmax ignores the constant, and sigmoid is far faster.
-        scores = torch.add(keys[:, None], query, alpha=2).sigmoid_() @ (2 * self.network.energy)
-        attention = (scores + self._padding).softmax(2)
-        return Step(state, self._mix(attention).flatten(0, 1), attention.flatten(0, 1))
+        # These products change shape at each step, and a CPU compiles a bfloat16 kernel for each.
+        with in_float32(keys):
+            # tanh(x) is 2 sigmoid(2x) - 1. Softmax ignores the constant, and sigmoid is far faster.
+            scores = torch.add(keys[:, None], query, alpha=2).sigmoid_() @ (2 * self.network.energy)
+            attention = (scores + self._padding).softmax(2)
+            return Step(state, self._mix(attention).flatten(0, 1), attention.flatten(0, 1))
 
 
 def final_distribution(

@@ -22,6 +22,7 @@ from qgcore.models.t5.text import WORD_START, Pieces, prompt
 
 
 class T5Learner(Learner):
+    large_products = True
     starts_word: Tensor
     continues_word: Tensor
 
