@@ -1,7 +1,11 @@
 """Models in CTranslate2's int8 form, converted once and then found in the cache."""
 
 import logging
+import os
+import shutil
+import time
 from collections.abc import Callable
+from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -13,12 +17,22 @@ from qgcore.files import atomic_path, cache_folder
 from qgcore.shards import usable_cores
 
 log = logging.getLogger(__name__)
+_UNUSED_SECONDS = 30 * 24 * 3600
 
 
 def identity(pretrained: Path) -> str:
     """Changes when a pretrained model's weights do, without reading them."""
     file = (pretrained / "model.safetensors").resolve()
     return f"{file} {file.stat().st_size} {file.stat().st_mtime_ns}"
+
+
+def _drop_unused(cache: Path) -> None:
+    """Each retraining converts a model, so a nightly schedule would fill the disk."""
+    for folder in cache.glob("*/"):
+        with suppress(OSError):  # another process may be dropping it too
+            if folder.stat().st_mtime < time.time() - _UNUSED_SECONDS:
+                # Renamed first, so that half a folder is never taken for a model.
+                shutil.rmtree(folder.rename(cache / f".{folder.name}.old"))
 
 
 def converted(name: str, key: str, write: Callable[[Path], None]) -> Path:
@@ -32,6 +46,9 @@ def converted(name: str, key: str, write: Callable[[Path], None]) -> Path:
                 log.info("Converting %s for CTranslate2, once.", name)
                 with atomic_path(folder) as partial:
                     write(partial)
+        _drop_unused(folder.parent)
+    with suppress(OSError):  # the cache may be read-only
+        os.utime(folder)
     return folder
 
 

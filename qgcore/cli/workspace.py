@@ -27,7 +27,7 @@ def init(
     missing = upgrade_workspace(folder)
     print("The code and dvc.yaml match the installed package. Commit what `git status` shows.")
     if missing:
-        print("This version needs these keys in params.yaml, shown with a new workspace's values:")
+        print("params.yaml lacks these keys, shown with a new workspace's values:")
         for key, value in missing.items():
             print(f"  {key}: {json.dumps(value)}")
 

@@ -151,6 +151,14 @@ def test_every_answer_stands_at_its_offset(model, text):
         assert pair.passage in (text if pair.source == "a" else MILL)
 
 
+def test_worker_processes_give_the_same_pairs(model, monkeypatch):
+    monkeypatch.setattr("qgcore.generation.documents.PASSAGES_PER_SHARD", 1)
+    passages = [Passage("a", "", MILL), Passage("b", "", FERRY)]
+    alone = generate(passages, model=model).pairs
+    assert {pair.source for pair in alone} == {"a", "b"}
+    assert generate(passages, model=model, workers=2).pairs == alone
+
+
 def test_a_count_takes_from_every_file(model, folder):
     pairs = generate([LIGHTHOUSE, folder], count=6, model=model).pairs
     assert list(Counter(pair.source for pair in pairs).values()) == [2, 2, 2]

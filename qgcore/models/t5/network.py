@@ -32,6 +32,7 @@ class Network(nn.Module):
             raise QgError(f"{settings.base} is not a T5 model.")
         rank = settings.lora_rank
         self.weights: dict[str, nn.Parameter] = {}
+        self._frozen_casts: dict[str, Tensor] = {}
         for name, tensor in sorted(load_file(base / "model.safetensors").items()):
             # Some checkpoints repeat the embedding, or hold a bias that T5 never reads.
             if "embed_tokens" in name or "EncDecAttention.relative" in name:
@@ -63,8 +64,19 @@ class Network(nn.Module):
         for name, tensor in tuned.items():
             self.weights[name].copy_(tensor)
 
+    def _matrix(self, name: str, dtype: torch.dtype) -> Tensor:
+        weight = self.weights[name]
+        if weight.requires_grad or weight.dtype == dtype:
+            return weight
+        if name not in self._frozen_casts:
+            self._frozen_casts[name] = weight.to(dtype)
+        return self._frozen_casts[name]
+
     def _linear(self, layer: str, values: Tensor) -> Tensor:
-        result = functional.linear(values, self.weights[f"{layer}.weight"])
+        if torch.is_autocast_enabled(values.device.type):
+            # Autocast would cast the input for each product, and a frozen weight at each step.
+            values = values.to(torch.get_autocast_dtype(values.device.type))
+        result = functional.linear(values, self._matrix(f"{layer}.weight", values.dtype))
         if self.settings.lora_rank:
             low = functional.linear(values, self.weights[layer + _DOWN])
             up = self.weights[layer + _UP].to(result.dtype)
