@@ -33,7 +33,7 @@ class Work:
 
 WORKS = {
     "cqg-training": Work(
-        *("CQG training", "examples", jobs.cqg_training, 12, "ours.cqg_training"),
+        *("CQG training", "examples", jobs.cqg_training, 18, "ours.cqg_training"),
         [
             Contender("Joey NMT", "joey.training", 2, "joeynmt"),
             Contender("the textbook loop", "textbook.training", 8),
@@ -53,7 +53,7 @@ WORKS = {
         [Contender("Seq2SeqTrainer with peft", _TRAINER.function, 2, "peft")],
     ),
     "t5-generation": Work(
-        *("T5 generation", "inputs", jobs.t5_generation, 96, "ours.generation"),
+        *("T5 generation", "inputs", jobs.t5_generation, 384, "ours.generation"),
         [
             Contender("transformers generate", "hugging_face.generation", 10),
             Contender("CTranslate2 int8", "ct2.generation", 1.5),

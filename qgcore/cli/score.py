@@ -65,7 +65,7 @@ def score(
 
             sources = answer_sentences(examples)
     if sentences:
-        sources = read_lines(sentences)
+        sources = [line for line in read_lines(sentences) if line.strip()]
     if references:
         scores |= score_questions(questions, expected, sentences=sources)
     if round_trip:

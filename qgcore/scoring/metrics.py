@@ -2,6 +2,7 @@
 
 import logging
 import shutil
+import unicodedata
 from collections.abc import Sequence
 from statistics import fmean
 
@@ -25,6 +26,11 @@ QG_BENCH_PROTOCOL = (
 TITLES = {f"bleu{n}": f"BLEU-{n}" for n in ORDERS} | {"meteor": "METEOR", "rouge_l": "ROUGE-L"}
 
 
+def _sentence_key(sentence: str) -> tuple[str, ...]:
+    """Copies of a sentence may differ in case, spacing or Unicode form."""
+    return tuple(unicodedata.normalize("NFC", sentence).lower().split())
+
+
 def score_questions(
     predictions: Sequence[str],
     references: Sequence[str],
@@ -46,7 +52,7 @@ def score_questions(
             )
     if len(predictions) == 0:
         raise QgError("There are no questions to score.")
-    keys = range(len(predictions)) if sentences is None else [s.strip().lower() for s in sentences]
+    keys = range(len(predictions)) if sentences is None else map(_sentence_key, sentences)
     groups: dict[object, list[int]] = {}
     for number, key in enumerate(keys):
         groups.setdefault(key, []).append(number)

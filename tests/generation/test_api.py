@@ -241,7 +241,7 @@ def test_the_qg_bench_protocol_groups_references_by_sentence(tmp_path, monkeypat
         ],
         "gold.txt": asked.values(),
         "ours.txt": predicted,
-        "sentences.txt": ["Ada built it.", "ada built it. ", "It ground wheat."],
+        "sentences.txt": ["Adé built it.", "ade\u0301\xa0built it. ", "It ground wheat.", " ", ""],
         "short.txt": ["Ada built it."],
     }
     for name, lines in files.items():
