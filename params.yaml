@@ -262,7 +262,7 @@ t5:
     decode:
       aux: gold
       beam: 4
-      patience: 1.5
+      patience: 2
       length_penalty: 1.35
       max_tokens: 48
       block_repeats: 4
