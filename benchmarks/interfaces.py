@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.commands import PYTHON, QG, report, timed
 from qgcore import layout
+from qgcore.documents.prose import is_prose
 from qgcore.documents.squad import read_squad
 from qgcore.files import read_bytes
 from qgcore.generation import Model, generate
@@ -23,9 +24,10 @@ _FLOWS = (*PYTHON, "flows")
 
 
 def _sentences(count: int) -> list[str]:
-    """The first sentences of SQuAD's dev passages."""
+    """The first sentences of SQuAD's dev passages. A fragment would be skipped as no prose."""
     passages = (passage for passage, _ in read_split(layout.FEATURES / "squad", "dev"))
-    return spread([passage.phrase(passage.sentences()[0]) for passage in passages], count)
+    firsts = (passage.phrase(passage.sentences()[0]) for passage in passages)
+    return spread([text for text in firsts if is_prose(text)], count)
 
 
 def _documents(folder: Path, count: int) -> Path:
