@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import accumulate
+from typing import Any
 
 import spacy
 from spacy.matcher import PhraseMatcher
@@ -24,7 +25,8 @@ def _drop_unread_rules(nlp: spacy.Language) -> None:
     """Rules that set only lemmas and morphology take time at every token, and none is read."""
     for _, ruler in nlp.pipeline:
         if isinstance(ruler, AttributeRuler):
-            kept = [rule for rule in ruler.patterns if set(rule["attrs"]) - {"LEMMA", "MORPH"}]
+            rules: list[Any] = ruler.patterns
+            kept = [rule for rule in rules if set(rule["attrs"]) - {"LEMMA", "MORPH"}]
             ruler.clear()
             ruler.add_patterns(kept)
 
