@@ -15,6 +15,7 @@ from qgcore.domain import Span
 from qgcore.errors import QgError
 from qgcore.examples import Parsed, Source
 from qgcore.files import read_json
+from qgcore.generation.names import invents_a_name
 from qgcore.generation.spans import check_passage, find_answer, find_auxiliary
 from qgcore.models.locate import SHIPPED, model_folder
 from qgcore.models.stored import DESCRIPTION_FILE, TENSORS_FILE, read_description
@@ -22,6 +23,7 @@ from qgcore.models.stored import DESCRIPTION_FILE, TENSORS_FILE, read_descriptio
 log = logging.getLogger(__name__)
 # A spaCy pipeline adds to its string store as it runs, and models share pipelines.
 _PARSING = Lock()
+_ASK_CANDIDATES = 8
 
 
 @dataclass(frozen=True)
@@ -97,7 +99,9 @@ class Model:
         (parsed,) = self.parse([passage])
         inside = parsed.covering(answer) if answer else range(0)
         tokens = [token for span in aux for token in parsed.covering(span) if token not in inside]
-        return self.propose([Request(parsed, answer, tokens)])[0][0]
+        count = 1 if self.view.passage_only else _ASK_CANDIDATES
+        (found,) = self.propose([Request(parsed, answer, tokens)], count)
+        return min(found, key=lambda candidate: invents_a_name(candidate.text, passage))
 
     def ask(
         self,

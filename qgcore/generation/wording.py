@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 from qgcore.documents.pairs import Pair
+from qgcore.generation.names import invents_a_name, names_in
 from qgcore.words import words_of
 
 _FILLERS = frozenset(
@@ -42,12 +43,6 @@ def _dangles(question: str) -> bool:
     return not has_name and (len(earlier) < 3 or words[first] in ("he", "she", "him", "his", "her"))
 
 
-def _names(question: str) -> list[str]:
-    """Capitalised words after the first, and numbers."""
-    words = re.findall(r"\w+", question)[1:]
-    return [word.lower() for word in words if word[0].isdigit() or (word[0].isupper() and word[1:])]
-
-
 def flaw(question: str, answer: str, passage: str) -> str | None:
     """Why a question should be dropped, judged by its wording alone."""
     words, answer_words = words_of(question), content_words(answer)
@@ -57,11 +52,10 @@ def flaw(question: str, answer: str, passage: str) -> str | None:
         return "malformed"
     if answer_words and len(answer_words.intersection(words)) > 0.6 * len(answer_words):
         return "gave the answer away"
-    names, lowered = _names(question), passage.lower()
-    if any(name not in lowered for name in names):
+    if invents_a_name(question, passage):
         return "named something that is not in the passage"
     topic = content_words(question) - _QUESTION_WORDS - _PRONOUNS - _GENERIC
-    if len(topic) + bool(names) < _MIN_TOPIC_WORDS or _dangles(question):
+    if len(topic) + bool(names_in(question)) < _MIN_TOPIC_WORDS or _dangles(question):
         return "did not stand alone"
     return None
 

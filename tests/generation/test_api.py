@@ -13,6 +13,7 @@ from typer.testing import CliRunner
 
 from qgcore.cli import app
 from qgcore.corpora.ingest import read_questions
+from qgcore.decoding.generator import Candidate
 from qgcore.documents.pairs import read_pairs
 from qgcore.files import read_json, write_json
 from qgcore.generation import Model, Passage, QgError, generate
@@ -59,6 +60,15 @@ def test_figure_1_gives_four_fitting_questions(model):
             assert other not in question
             questions.add(question)
     assert len(questions) == 4
+
+
+def test_ask_takes_the_best_question_that_invents_no_name(model, monkeypatch):
+    texts = ["When did Ada build the Mill of Paris?", "When was the mill built?", "When was it?"]
+    proposed = [Candidate(text, 0.5) for text in texts]
+    monkeypatch.setattr(model, "propose", lambda _, count: [proposed[:count]])
+    assert model.ask("Ada built the mill in 1850.", "1850") == texts[1]
+    del proposed[1:]
+    assert model.ask("Ada built the mill in 1850.", "1850") == texts[0]
 
 
 def test_an_answer_that_occurs_twice_is_picked_by_offset(model):
